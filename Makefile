@@ -1,0 +1,49 @@
+PYTHON ?= python3
+MAMBA ?= micromamba
+BIN := .venv/bin
+
+.PHONY: demo test lint test-tensorflow test-wheel detectron test-detectron bench
+
+demo: .venv/installed
+	$(BIN)/tangram solve --out out tangram_jax/examples/figure.png
+	$(BIN)/construct solve --out out --guide construct_search/examples/inscribed-square.png
+	@echo "The drawings are in $(CURDIR)/out. Open inscribed-square.html to play the steps."
+
+test: .venv/installed
+	$(BIN)/pytest -q -n 2 --dist loadfile
+
+lint: .venv/installed
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+test-tensorflow: .venv-tensorflow/installed
+	.venv-tensorflow/bin/pytest -q tests/extras/tensorflow_test.py
+
+test-wheel: .venv/installed
+	$(BIN)/pytest -q tests/extras/wheel_test.py
+
+detectron: .detectron/installed
+
+test-detectron: .detectron/installed
+	.detectron/bin/python -m pytest -q tests/extras/detectron_test.py
+
+bench: .venv/installed
+	$(BIN)/python benchmarks/features.py
+
+.venv/installed: setup.cfg
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --editable '.[dev]'
+	touch $@
+
+.venv-tensorflow/installed: setup.cfg
+	$(PYTHON) -m venv .venv-tensorflow
+	.venv-tensorflow/bin/pip install --quiet --editable '.[tensorflow]' pytest
+	touch $@
+
+# detectron2 is not on PyPI, and conda-forge has no CPU build for Python 3.11.
+.detectron/installed: setup.cfg
+	test -x .detectron/bin/python || $(MAMBA) create --yes --quiet --prefix ./.detectron \
+		--channel conda-forge python=3.12 'detectron2=0.6=cpu*' 'pytorch=*=cpu*' pip
+	.detectron/bin/python -m pip install --quiet --editable . pytest
+	touch $@

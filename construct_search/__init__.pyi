@@ -1,0 +1,14 @@
+from .problem import InputError as InputError
+from .problem import Problem as Problem
+from .shapes import Circle as Circle
+from .shapes import Point as Point
+from .shapes import Straight as Straight
+from .solving import Solution as Solution
+from .solving import solve as solve
+from .sources import from_text as from_text
+from .sources import load as load
+from .steps import Step as Step
+from .verification import verify as verify
+from .views.guide import draw as draw
+from .views.words import numbered_steps as numbered_steps
+from .vision.reading import read_picture as read_picture

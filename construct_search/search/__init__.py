@@ -1,0 +1,1 @@
+"""Finds constructions. The kernel does the geometry; these modules keep the books."""

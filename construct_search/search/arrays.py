@@ -1,0 +1,106 @@
+"""Kernel functions over host arrays of any length, and keys that identify their results."""
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import jax.numpy as jnp
+import numpy as np
+from jaxtyping import Bool, Float, Int
+
+from construct_search.kernel import curves as geometry
+from construct_search.search.devices import padded, program
+from construct_search.shapes import Circle, Point, Shape, Straight
+
+Points = Float[np.ndarray, "2 n"]
+Curves = Float[np.ndarray, "6 n"]
+
+KEY_STEP = 1e-8  # objects this close get one key, unless they straddle a step
+_TILE = 128
+
+
+def points_of(shapes: Iterable[Shape]) -> Points:
+    """The points among `shapes`, in the kernel's form."""
+    return from_complex([shape.at for shape in shapes if isinstance(shape, Point)])
+
+
+def from_complex(positions: Iterable[complex]) -> Points:
+    """Positions in the kernel's form."""
+    array = np.array(list(positions), complex)
+    return np.stack([array.real, array.imag])
+
+
+def curves_of(shapes: Iterable[Shape]) -> Curves:
+    """The curves among `shapes`, in the kernel's form."""
+    rows = []
+    for shape in shapes:
+        if isinstance(shape, Circle):
+            rows.append((shape.center.real, shape.center.imag, shape.radius, 1, -np.inf, np.inf))
+        elif isinstance(shape, Straight):
+            normal = shape.direction / 1j
+            start = shape.a / normal
+            low, high = (start.imag + reach for reach in shape.extent)
+            rows.append((normal.real, normal.imag, start.real, 0, low, high))
+    return np.array(rows, float).reshape(-1, 6).T
+
+
+def carriers(curves: Curves) -> Curves:
+    """The curves without their extents."""
+    return np.concatenate([curves[:4], np.full_like(curves[4:], np.inf) * [[-1], [1]]])
+
+
+def _table(function: Callable[[Any, Any], Any]) -> Callable[[np.ndarray, np.ndarray], np.ndarray]:
+    """`function` over all pairs of two lists, tile by tile so that one program serves."""
+    tile = program(lambda rows, columns: function(rows[:, :, None], columns[:, None]))
+
+    def tiles(array: np.ndarray) -> list[np.ndarray]:
+        return [padded(array[:, k:], _TILE) for k in range(0, max(array.shape[1], 1), _TILE)]
+
+    def table(rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+        whole = np.block([[tile(row, column) for column in tiles(columns)] for row in tiles(rows)])
+        return whole[..., : rows.shape[1], : columns.shape[1]]
+
+    return table
+
+
+crossings = _table(geometry.intersections)
+midpoints = _table(geometry.midpoint)
+_relations = _table(
+    lambda f, g: jnp.stack(
+        [geometry.lies_on(f[:2], g), geometry.same_point(f[:2], g[:2]), geometry.covers(f, g)]
+    )
+)
+
+
+def _as_curves(points: Points) -> Curves:
+    return padded(points, 6, axis=0)
+
+
+def incidence(points: Points, curves: Curves) -> Bool[np.ndarray, "points curves"]:
+    """Which points lie on which curves."""
+    return _relations(_as_curves(points), curves)[0]
+
+
+def coincidence(first: Points, second: Points) -> Bool[np.ndarray, "first second"]:
+    """Which points are the same."""
+    return _relations(_as_curves(first), _as_curves(second))[1]
+
+
+def coverage(first: Curves, second: Curves) -> Bool[np.ndarray, "first second"]:
+    """Which curves contain which."""
+    return _relations(first, second)[2]
+
+
+def distinct(same: Bool[np.ndarray, "n n"]) -> Bool[np.ndarray, "n"]:
+    """Marks the objects that no earlier one stands for, given a table of which does."""
+    return ~np.triu(same, 1).any(0)
+
+
+def keys(objects: Float[np.ndarray, "components *n"]) -> Int[np.ndarray, "*n"]:
+    """A hash of each point or curve. Equal objects nearly always share it."""
+    values = np.nan_to_num(objects[:4])
+    if len(values) == 4:  # a line's normal may point either way
+        values[:3] *= np.where((values[3] == 0) & (values[0] + 0.731 * values[1] < 0), -1, 1)
+    key = np.zeros(values.shape[1:], np.int64)
+    for row in np.floor(values / KEY_STEP + 0.4142).astype(np.int64):
+        key = (key ^ (key >> 29) ^ row) * 0x5851F42D4C957F2D
+    return key ^ (key >> 32)

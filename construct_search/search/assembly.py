@@ -1,0 +1,190 @@
+"""Turns a set of curves that reaches a goal into steps, keeping only the curves it needs."""
+
+import itertools
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from construct_search.search import arrays
+from construct_search.search.board import PLANE, Board, FreePoint
+from construct_search.shapes import Shape
+from construct_search.steps import Step, fresh_names
+
+
+class Sketch(NamedTuple):
+    """Curves that can be drawn from the givens and some free points, roughly in order."""
+
+    free: tuple[FreePoint, ...]
+    curves: arrays.Curves
+
+
+@dataclass(frozen=True)
+class _Incidences:
+    """A sketch as pure combinatorics. Curves and points are indices, and the givens are first."""
+
+    points: arrays.Points
+    curves: arrays.Curves
+    given_curves: int
+    named: int  # the given points, which the free ones follow
+    placed: int  # the points that need no crossing
+    made_by: list[list[tuple[int, int]]]  # for each point, the pairs of curves that meet there
+    on: list[list[int]]  # for each curve, its points
+    centre: list[int | None]  # for each curve: None for a line, -1 for a centre out of reach
+
+
+class _Derivation(NamedTuple):
+    curves: dict[int, tuple[int, int]]  # the two points of each, in the order of drawing
+    points: dict[int, tuple[int, int] | None]  # the two curves of each, if it is a crossing
+
+
+def _incidences(board: Board, sketch: Sketch) -> _Incidences:
+    curves = np.hstack([board.curves, sketch.curves])
+    curves = curves[:, arrays.distinct(arrays.coverage(curves, curves)) | _givens(board, curves)]
+    named = len(board.point_names)
+    placed = np.hstack([board.points[:, :named], arrays.from_complex(p.at for p in sketch.free)])
+    table = arrays.crossings(curves, curves)
+    which, later, earlier = np.nonzero(np.tril(~np.isnan(table[0]), -1))
+    order = np.lexsort((earlier, later))
+    found = np.hstack([placed, table[:, which, later, earlier][:, order]])
+    pairs = [None] * placed.shape[1] + list(zip(earlier[order], later[order], strict=True))
+
+    _, first, group = np.unique(arrays.keys(found), return_index=True, return_inverse=True)
+    kept = np.union1d(first, np.arange(placed.shape[1]))
+    points = found[:, kept]
+    made_by: list[list[tuple[int, int]]] = [[] for _ in kept]
+    for point, pair in zip(np.searchsorted(kept, first[group]), pairs, strict=True):
+        if pair:
+            made_by[point].append((int(pair[0]), int(pair[1])))
+    about = arrays.coincidence(points, curves[:2]).T
+    return _Incidences(
+        points=points,
+        curves=curves,
+        given_curves=len(board.curve_names),
+        named=named,
+        placed=placed.shape[1],
+        made_by=made_by,
+        on=[np.flatnonzero(column).tolist() for column in arrays.incidence(points, curves).T],
+        centre=[
+            (int(row.argmax()) if row.any() else -1) if is_circle else None
+            for row, is_circle in zip(about, curves[3] > 0, strict=True)
+        ],
+    )
+
+
+def _givens(board: Board, curves: arrays.Curves) -> np.ndarray:
+    return np.arange(curves.shape[1]) < len(board.curve_names)
+
+
+def _derive(table: _Incidences, allowed: Iterable[int]) -> _Derivation:
+    """Draws as many of the `allowed` curves as can be drawn."""
+    derived = _Derivation({}, dict.fromkeys(range(table.placed)))
+    drawn: set[int] = set()
+
+    def add(curve: int) -> None:
+        drawn.add(curve)
+        for point in table.on[curve]:
+            if point not in derived.points:
+                if pair := next((p for p in table.made_by[point] if drawn.issuperset(p)), None):
+                    derived.points[point] = pair
+
+    def defining_points(curve: int) -> tuple[int, int] | None:
+        known = [point for point in table.on[curve] if point in derived.points]
+        if (centre := table.centre[curve]) is not None:
+            return (centre, known[0]) if known and centre in derived.points else None
+        # The points farthest apart magnify errors least.
+        pairs = itertools.combinations(known, 2)
+        return max(pairs, key=lambda p: np.ptp(table.points[:, p], axis=1).sum(), default=None)
+
+    for curve in range(table.given_curves):
+        add(curve)
+    waiting = list(allowed)
+    while ready := next(((c, p) for c in waiting if (p := defining_points(c))), None):
+        derived.curves[ready[0]] = ready[1]
+        waiting.remove(ready[0])
+        add(ready[0])
+    return derived
+
+
+def _ancestry(derived: _Derivation, points: Iterable[int], curves: Iterable[int]) -> list[int]:
+    """The drawn curves that some points and curves rest on, in the order of drawing."""
+    needed = {*curves, *(curve for point in points for curve in derived.points[point] or ())}
+    for curve in reversed(derived.curves):
+        if curve in needed:
+            needed.update(c for point in derived.curves[curve] for c in derived.points[point] or ())
+    return [curve for curve in derived.curves if curve in needed]
+
+
+def _essentials(table: _Incidences, goal: Sequence[Shape]) -> tuple[_Derivation, list[int]] | None:
+    """A derivation of the goal from which no curve can be left out, and the goal's points."""
+    at = arrays.coincidence(table.points, arrays.points_of(goal))
+    by = arrays.coverage(table.curves, arrays.curves_of(goal))
+    if not (at.any(0).all() and by.any(0).all()):
+        return None
+    points = [int(column.argmax()) for column in at.T]
+    curves = {int(column.argmax()) for column in by.T} - {*range(table.given_curves)}
+
+    def needed_of(allowed: Iterable[int]) -> list[int] | None:
+        derived = _derive(table, allowed)
+        reached = curves <= derived.curves.keys() and {*points} <= derived.points.keys()
+        return _ancestry(derived, points, curves) if reached else None
+
+    every = list(range(table.given_curves, table.curves.shape[1]))
+    if needed_of(every) is None:
+        return None
+    for spare in every[::-1]:
+        if spare not in curves and needed_of(fewer := [c for c in every if c != spare]) is not None:
+            every = fewer
+    return _derive(table, every), points
+
+
+def _write_out(
+    board: Board, sketch: Sketch, table: _Incidences, derived: _Derivation, goal_points: list[int]
+) -> tuple[Step, ...]:
+    taken = {*board.problem.given, *"".join(board.problem.given)}  # a ray "VA" uses up A too
+    names = {prefix: fresh_names(prefix, taken) for prefix in ("", "l", "c")}
+    point_names = dict(enumerate(board.point_names))
+    curve_names = dict(enumerate(board.curve_names))
+    steps = []
+
+    def named_point(point: int) -> str:
+        if point not in point_names:
+            point_names[point] = name = next(names[""])
+            at = board.frame.outside(complex(*table.points[:, point]))
+            if pair := derived.points[point]:
+                steps.append(Step(name, "intersect", tuple(curve_names[c] for c in pair), at))
+            else:
+                host = sketch.free[point - table.named].host
+                on = () if host == PLANE else (curve_names[host],)
+                steps.append(Step(name, "free_point", on, at))
+        return point_names[point]
+
+    for curve, points in derived.curves.items():
+        inputs = tuple(map(named_point, points))
+        is_line = table.centre[curve] is None
+        curve_names[curve] = next(names["l" if is_line else "c"])
+        steps.append(Step(curve_names[curve], "line" if is_line else "circle", inputs))
+    for point in goal_points:
+        named_point(point)
+    return tuple(steps)
+
+
+class Assembled(NamedTuple):
+    steps: tuple[Step, ...]
+    sketch: Sketch  # only the curves that the steps draw
+    points: arrays.Points  # those that the steps use
+
+
+def assemble(board: Board, goal: Sequence[Shape], sketch: Sketch) -> Assembled | None:
+    """The steps that reach `goal` with the sketch's curves, or None where they don't."""
+    table = _incidences(board, sketch)
+    if (essentials := _essentials(table, goal)) is None:
+        return None
+    derived, goal_points = essentials
+    used = sorted({point for pair in derived.curves.values() for point in pair})
+    return Assembled(
+        _write_out(board, sketch, table, derived, goal_points),
+        Sketch(sketch.free, table.curves[:, list(derived.curves)]),
+        table.points[:, used],
+    )

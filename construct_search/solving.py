@@ -1,0 +1,106 @@
+"""Solves a problem from its source, and states the result."""
+
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from construct_search.construction import Construction, carried_out
+from construct_search.problem import FORMAT_VERSION, Problem, problem_to_json
+from construct_search.search.solver import Finding, search
+from construct_search.sources import Source, load
+from construct_search.steps import Step, count_moves, step_to_json
+from construct_search.verification import verify
+from puzzle_io import Status
+
+
+@dataclass(frozen=True)
+class Solution:
+    """The outcome for one problem. Only a `solved` one has `steps`, and those are verified."""
+
+    status: Status
+    problem: Problem
+    message: str = ""
+    steps: tuple[Step, ...] = ()
+    goal: int = 0  # which of the problem's alternatives the steps reach
+    shortest: bool = False
+    searched: int = -1  # no construction has this many moves or fewer
+    relations: tuple[str, ...] = ()  # what was assumed of a picture
+    members_solved: tuple[int, int] | None = None  # of a text's random figures, and of how many
+    interrupted: bool = False
+
+    @property
+    def moves(self) -> int:
+        return count_moves(self.steps)
+
+    @property
+    def construction(self) -> Construction:
+        return carried_out(self.problem.given, self.steps, self.problem.goals[self.goal])
+
+
+def _how_deep(finding: Finding) -> str:
+    ending = "interrupted" if finding.interrupted else "time ran out"
+    if finding.searched < 0:
+        return "none found" if finding.finished else f"{ending} before any length was ruled out"
+    free = f"up to {finding.free_points} free point{'s' * (finding.free_points > 1)}"
+    depth = f"none within {finding.searched} moves, with {free if finding.free_points else 'no free points'}"
+    return depth if finding.finished else f"{ending}; {depth}"
+
+
+def solve(
+    source: Source,
+    timeout: float = 20.0,
+    max_moves: int | None = None,
+    free_points: int | None = None,
+    tools: Sequence[str] | None = None,
+    goal_color: str | None = None,
+    reader: str = "fit",
+    watch: Callable[[Finding], None] = lambda _: None,
+) -> Solution:
+    """The shortest construction that is found in `timeout` seconds, or by Ctrl-C.
+
+    `source` is a `Problem`, its JSON as a dict, a file, an example's name, a picture, or the
+    result of `from_text`. `watch` is called often with the progress.
+    Raises `InputError` for an input that cannot be used.
+    """
+    deadline = time.monotonic() + timeout
+    problem, family, reading = load(source, goal_color, reader)
+    problem = replace(problem, tools=tuple(tools)) if tools else problem
+    start = Solution("no_solution", problem, relations=reading.relations if reading else ())
+    if reading and reading.doubt:
+        return replace(start, status=reading.status, message=reading.doubt)
+    finding = search(problem, deadline, max_moves, free_points, watch)
+    ended = replace(start, searched=finding.searched, interrupted=finding.interrupted)
+    if finding.steps is None:
+        return replace(
+            ended,
+            status="no_solution" if finding.finished else "timeout",
+            message=_how_deep(finding),
+        )
+    if family:
+        from construct_search.language import generality
+
+        ended = replace(
+            ended,
+            members_solved=(generality.members_solved(family, finding.steps), generality.MEMBERS),
+        )
+    goal = verify(problem, finding.steps).goal
+    return replace(
+        ended, status="solved", steps=finding.steps, goal=goal, shortest=finding.shortest
+    )
+
+
+def solution_to_json(solution: Solution) -> dict[str, Any]:
+    """An answer's fields. They include the goal, so that the answer can be drawn on its own."""
+    stated = problem_to_json(solution.problem)
+    fields: dict[str, Any] = {"version": FORMAT_VERSION, "given": stated["given"]}
+    fields["none_within"] = solution.searched
+    if solution.relations:
+        fields["relations"] = list(solution.relations)
+    if solution.status != "solved":
+        return fields | {"message": solution.message}
+    if solution.members_solved:
+        fields["members_solved"] = list(solution.members_solved)
+    steps = [step_to_json(step) for step in solution.steps]
+    reached = {"moves": solution.moves, "shortest": solution.shortest, "steps": steps}
+    return fields | reached | {"goal": stated["goals"][solution.goal]}

@@ -1,0 +1,89 @@
+"""One way in for every kind of problem."""
+
+import importlib.util
+import os
+from collections.abc import Mapping
+from importlib import resources
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from construct_search.problem import Problem, problem_from_json, require_known, suggestion
+from puzzle_io import InputError
+from puzzle_io.documents import MAX_DOCUMENT_BYTES, read_json
+from puzzle_io.files import read_bytes
+
+if TYPE_CHECKING:
+    from construct_search.language.family import Family
+    from construct_search.vision.reading import Reader, Reading
+
+Source = Any  # a Problem, its JSON as a dict, a path, an example's name, pixels or a Pillow image
+TEXT = ".txt"
+READERS = ("fit", "mask_rcnn")
+
+
+class Loaded(NamedTuple):
+    problem: Problem
+    family: "Family | None" = None  # where it came as text
+    reading: "Reading | None" = None  # where it came as a picture
+
+
+def examples() -> dict[str, str]:
+    """The text of each bundled problem, by name."""
+    files = sorted(
+        (resources.files("construct_search") / "examples").iterdir(), key=lambda f: f.name
+    )
+    return {f.name.removesuffix(TEXT): f.read_text("utf-8") for f in files if f.name.endswith(TEXT)}
+
+
+def from_text(text: str) -> Loaded:
+    """A problem in the text language."""
+    from construct_search.language.family import Family
+
+    family = Family(text)
+    return Loaded(family.usual.problem, family)
+
+
+def _read_text(path: Path) -> str:
+    try:
+        return read_bytes(path, MAX_DOCUMENT_BYTES).decode("utf-8-sig")
+    except UnicodeDecodeError:
+        raise InputError("the text is not in UTF-8; save it again with that encoding") from None
+
+
+def reader_named(name: str) -> "Reader":
+    """ "fit", or "mask_rcnn", which needs detectron2."""
+    require_known("reader", "reader", [name], READERS)
+    if name == "fit":
+        from construct_search.vision.proposals import propose
+
+        return propose
+    if not importlib.util.find_spec("detectron2"):
+        raise InputError(
+            "the reader `mask_rcnn` needs detectron2: run `make detectron` in the project's "
+            "folder, then use .detectron/bin/construct"
+        )
+    from construct_search.rcnn.reader import propose as detect
+
+    return detect
+
+
+def load(source: Source, goal_color: str | None = None, reader: str = "fit") -> Loaded:
+    """The problem in a source. Each kind imports only what it needs, to start quickly."""
+    if isinstance(source, Loaded):
+        return source
+    if isinstance(source, Problem | Mapping):
+        return Loaded(source if isinstance(source, Problem) else problem_from_json(source))
+    if isinstance(source, str | os.PathLike):
+        path = Path(source)
+        if path.suffix.lower() == ".json":
+            return Loaded(problem_from_json(read_json(path)))
+        if path.suffix.lower() == TEXT:
+            return from_text(_read_text(path))
+        if str(source) == path.stem and not os.path.isfile(path):
+            if source not in (bundled := examples()):
+                raise InputError(f"no such file or example; {suggestion(source, bundled)}")
+            return from_text(bundled[str(source)])
+    from construct_search.vision.reading import read_picture
+
+    reading = read_picture(source, goal_color, reader_named(reader))
+    return Loaded(reading.problem, reading=reading)

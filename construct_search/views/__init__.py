@@ -1,0 +1,1 @@
+"""Words, drawings and exports of a construction."""

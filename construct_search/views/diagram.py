@@ -1,0 +1,192 @@
+"""Draws a construction: whole, after any of its moves, or as a sheet of all of them."""
+
+import textwrap
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from construct_search.construction import Construction
+from construct_search.shapes import Circle, Point, Shape, anchors, moved
+from construct_search.views.words import captions
+from puzzle_io.drawing import Dot, Drawing, Label, Mark, Stroke, contact_sheet
+
+GIVEN, GOAL, HELPER, NEW, UNREACHED = "#000000", "#1446e0", "#9aa0a6", "#e8590c", "#b7c6f7"
+WIDTH, HEIGHT, MARGIN = 640, 480, 40
+FONT = 15
+WHOLE_CIRCLE = 0.8  # a circle up to this share of the figure's size is kept in view
+
+
+class Item(NamedTuple):
+    """One object to draw, in pixels."""
+
+    shape: Shape
+    colour: str
+    width: float = 1.3
+    name: str = ""
+
+
+class View(NamedTuple):
+    """Takes the problem's coordinates to pixels."""
+
+    zoom: float
+    shift: complex
+
+    def of(self, shape: Shape) -> Shape:
+        return moved(shape, lambda p: p * self.zoom + self.shift, self.zoom)
+
+
+def view_of(shapes: Iterable[Shape], always_whole: Iterable[Shape]) -> View:
+    """Fits every point, the circles of `always_whole`, and any other circle that is not large."""
+
+    def box(circles: Iterable[Shape]) -> list[complex]:
+        return [
+            c.center + c.radius * d
+            for c in circles
+            if isinstance(c, Circle)
+            for d in (1, 1j, -1, -1j)
+        ]
+
+    shapes = list(shapes)
+    at = np.array([*(p for shape in shapes for p in anchors(shape)), *box(always_whole)] or [0j])
+    at = np.r_[at, [s.nearest(at.mean()) for s in shapes if not isinstance(s, Point)]]
+    size = max(np.ptp(at.real), np.ptp(at.imag))
+    at = np.r_[
+        at, box(s for s in shapes if isinstance(s, Circle) and s.radius < WHOLE_CIRCLE * size)
+    ]
+    spans = np.ptp(at.real) / (WIDTH - 2 * MARGIN), np.ptp(at.imag) / (HEIGHT - 2 * MARGIN)
+    zoom = 1 / (max(spans) or 1)
+    middle = complex(at.real.min() + at.real.max(), at.imag.min() + at.imag.max()) / 2
+    return View(zoom, complex(WIDTH, HEIGHT) / 2 - zoom * middle)
+
+
+def path_of(shape: Shape, corner: complex) -> np.ndarray:
+    """Points a few pixels apart along the part of a curve that may be in view."""
+    middle, reach = corner / 2, abs(corner) / 2
+    if isinstance(shape, Point):
+        return np.array([shape.at])
+    if isinstance(shape, Circle):
+        half = min(np.pi, 1.6 * reach / shape.radius)
+        turns = np.angle(middle - shape.center) + np.linspace(-half, half, 240)
+        return shape.center + shape.radius * np.exp(1j * turns)
+    low, high = np.clip(shape.along(middle) + np.array([-reach, reach]), *shape.extent)
+    return shape.a + np.linspace(low, high, 160) * shape.direction
+
+
+def _labels(items: Sequence[Item], paths: Sequence[np.ndarray], corner: complex) -> list[Label]:
+    """Puts each name, points' first, where it has most room."""
+    taken, labels = np.concatenate(paths), []
+    around = np.exp(2j * np.pi * np.arange(16) / 16)
+    for item, path in sorted(zip(items, paths, strict=True), key=lambda pair: len(pair[1])):
+        half = 0.3 * FONT * len(item.name)
+        spots = (
+            path[:: 8 if len(path) > 1 else 1, None]
+            + around * (0.85 * FONT)
+            + around.real * (half - 0.3 * FONT)
+        )
+        spots = spots[
+            (spots.real > half + 4)
+            & (spots.real < corner.real - half - 4)
+            & (spots.imag > FONT)
+            & (spots.imag < corner.imag - FONT)
+        ]
+        if not item.name or not len(spots):
+            continue
+        others = np.setdiff1d(taken, path) if len(path) > 1 else taken
+        apart = spots[:, None] - np.r_[others, 1e9]
+        room = np.hypot(np.maximum(np.abs(apart.real) - half + 0.3 * FONT, 0), apart.imag).min(1)
+        own = np.abs(spots[:, None] - path).min(1)
+        at = spots[
+            np.argmax(
+                np.minimum(room, 2.5 * FONT)
+                + 3 * np.minimum(own, 0.8 * FONT)
+                - np.abs(spots - corner / 2) / 200
+            )
+        ]
+        labels.append(
+            Label(at, item.name, FONT, "#6b7075" if item.colour == HELPER else item.colour)
+        )
+        block = np.linspace(-half, half, 5)[:, None] + 0.5j * FONT * np.array([-1, 0, 1])
+        taken = np.r_[taken, at + block.ravel()]
+    return labels
+
+
+def draw_items(items: Sequence[Item], width: int = WIDTH, height: int = HEIGHT) -> Drawing:
+    """Curves in order, then points, then names."""
+    corner = complex(width, height)
+    paths = [path_of(item.shape, corner) for item in items]
+    curves: list[Mark] = []
+    dots: list[Mark] = []
+    for (shape, colour, weight, _), path in zip(items, paths, strict=True):
+        if isinstance(shape, Point):
+            dots.append(Dot(shape.at, 2 + weight, colour))
+        else:
+            path = path if isinstance(shape, Circle) else path[[0, -1]]
+            curves.append(Stroke(np.stack([path.real, path.imag], 1), colour, weight))
+    return Drawing(width, height, [*curves, *dots, *_labels(items, paths, corner)])
+
+
+def draw_problem(given: Mapping[str, Shape], goal: Sequence[Shape]) -> Drawing:
+    """A picture that `construct solve` can read: black givens, a blue goal and no names."""
+    view = view_of([*given.values(), *goal], [*given.values(), *goal])
+    items = [
+        Item(view.of(s), colour, 2)
+        for some, colour in ((goal, GOAL), (given.values(), GIVEN))
+        for s in some
+    ]
+    return draw_items(items)
+
+
+def view_for(construction: Construction) -> View:
+    """One view for every stage, so that nothing jumps between them."""
+    stated = [*construction.given.values(), *construction.goal]
+    return view_of([*construction.objects.values(), *construction.goal], stated)
+
+
+def draw_stage(construction: Construction, stage: int | None = None) -> Drawing:
+    """The figure after a number of moves, with the last standing out, or else the finished one."""
+    view, stages = view_for(construction), construction.stages[:stage]
+    newest = {step.id for step in stages[-1]} if stage and stages else set()
+
+    def items(names: Iterable[str], colour: str, width: float) -> list[Item]:
+        return [Item(view.of(construction.objects[name]), colour, width, name) for name in names]
+
+    drawn = [step.id for steps in stages for step in steps]
+    is_finished = len(stages) == len(construction.stages)
+    goal = [
+        Item(view.of(shape), GOAL if is_finished else UNREACHED, 2.6) for shape in construction.goal
+    ]
+    helpers, new = (
+        items([n for n in drawn if n not in newest], HELPER, 1.1),
+        items([n for n in drawn if n in newest], NEW, 2),
+    )
+    given = items(construction.given, GIVEN, 1.8)
+    return draw_items(
+        [*helpers, *new, *goal, *given] if is_finished else [*goal, *helpers, *given, *new]
+    )
+
+
+def captioned(drawing: Drawing, text: str) -> Drawing:
+    """A drawing with some words beneath it."""
+    lines = textwrap.wrap(text, 64, max_lines=4)
+    words = [
+        Label(complex(8, 14 + HEIGHT + 23 * k), line, 19, GIVEN, False)
+        for k, line in enumerate(lines)
+    ]
+    return replace(drawing, height=HEIGHT + 100, marks=words, insets=[(0j, drawing)])
+
+
+def step_pictures(construction: Construction) -> list[Drawing]:
+    """The problem, then each move, with its words."""
+    return [
+        captioned(draw_stage(construction, k), text)
+        for k, text in enumerate(captions(construction))
+    ]
+
+
+def pages(pictures: Sequence[Drawing]) -> list[Drawing]:
+    """Six steps to a page."""
+    return [
+        contact_sheet([("", p) for p in pictures[k : k + 6]], 2) for k in range(0, len(pictures), 6)
+    ]

@@ -1,0 +1,1 @@
+"""Reads a diagram: ink, then fitted objects, then an exact problem."""

@@ -1,0 +1,62 @@
+"""Whole lines and circles, and their fits to points."""
+
+from typing import NamedTuple
+
+import numpy as np
+from jaxtyping import Complex, Float
+
+Positions = Complex[np.ndarray, "n"]
+
+
+class Carrier(NamedTuple):
+    """A circle about `origin`, or with radius 0, the line through it along `direction`.
+
+    A place on it is the distance from `origin` along a line, or the arc length on a circle.
+    """
+
+    origin: complex
+    direction: complex = 1
+    radius: float = 0.0
+
+    def offset(self, at: np.ndarray) -> np.ndarray:
+        if self.radius:
+            return np.abs(at - self.origin) - self.radius
+        return ((at - self.origin) / self.direction).imag
+
+    def place(self, at: np.ndarray) -> np.ndarray:
+        turned = (at - self.origin) / self.direction
+        return np.angle(turned) * self.radius if self.radius else turned.real
+
+    def at(self, place: np.ndarray) -> np.ndarray:
+        if self.radius:
+            return self.origin + self.radius * self.direction * np.exp(1j * place / self.radius)
+        return self.origin + place * self.direction
+
+    def normal(self, at: np.ndarray) -> np.ndarray:
+        """The direction in which `offset` grows."""
+        if self.radius:
+            return np.exp(1j * np.angle(at - self.origin))
+        return np.full(np.shape(at), 1j * self.direction)
+
+
+def fit_line(points: Positions) -> Carrier:
+    """The line nearest to the points."""
+    middle = points.mean()
+    return Carrier(middle, np.exp(0.5j * np.angle(((points - middle) ** 2).sum())))
+
+
+def fit_circle(points: Positions) -> Carrier:
+    """Taubin's circle, which stays unbiased on a short arc."""
+    middle = points.mean()
+    z = points - middle
+    squares: Float[np.ndarray, "n"] = np.abs(z) ** 2
+    spread = np.sqrt(squares.mean()) or 1.0
+    design = np.stack([(squares - spread**2) / (2 * spread), z.real, z.imag])
+    bend, x, y = np.linalg.eigh(design @ design.T)[1][:, 0]
+    centre = -complex(x, y) * spread / (bend or 1e-12)
+    return Carrier(middle + centre, 1, float(np.hypot(abs(centre), spread)))
+
+
+def refit(carrier: Carrier, points: Positions) -> Carrier:
+    """A carrier of the same kind through other points."""
+    return fit_circle(points) if carrier.radius else fit_line(points)

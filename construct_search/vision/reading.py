@@ -1,0 +1,145 @@
+"""From a picture to an exact problem."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from construct_search.problem import Problem
+from construct_search.shapes import Circle, Point, Shape, Straight, moved
+from construct_search.steps import fresh_names
+from construct_search.vision.carriers import Carrier
+from construct_search.vision.explaining import FLOORS, explain
+from construct_search.vision.ink import NO_GEOMETRY, Ink, ink_of
+from construct_search.vision.joining import Trace, measured
+from construct_search.vision.proposals import Proposals, propose
+from construct_search.vision.quantities import Model, Vector, measurements, model_of
+from construct_search.vision.refitting import refitted
+from construct_search.vision.leftovers import unexplained
+from construct_search.vision.relations import Names, candidates
+from construct_search.vision.tidying import tidied
+from puzzle_io import InputError, Status
+from puzzle_io.pictures import PictureLike, open_picture
+
+MAX_SPOTS = 64
+Reader = Callable[[Ink], Proposals]
+
+
+@dataclass(frozen=True)
+class Reading:
+    """What a picture shows. The problem is only worth solving where `doubt` is empty."""
+
+    problem: Problem
+    relations: tuple[str, ...]  # those that were assumed to hold exactly
+    named: dict[str, Shape]  # everything that the relations mention
+    size: tuple[int, int]
+    doubt: str = ""
+    status: Status = "solved"  # or "ambiguous", or "no_solution" for a goal that nothing fixes
+
+
+def _is_given_point(model: Model, spot: int) -> bool:
+    """A given's end counts as a point even where it has no dot."""
+    return not model.spots[spot].is_goal and model.spots[spot].role in ("dot", "end")
+
+
+def _names(model: Model) -> tuple[Names, list[str]]:
+    """For spots, lines and circles, and for each trace. The givens get the first ones."""
+    letters, lines, circles = (fresh_names(prefix, ()) for prefix in ("", "s", "k"))
+    order = sorted(
+        range(len(model.spots)),
+        key=lambda k: (not _is_given_point(model, k), model.spots[k].at.real),
+    )
+    spots = dict(zip(order, letters, strict=False))
+    traces = model.figure.traces
+    by_trace = {
+        k: next(circles if traces[k].stroke.carrier.radius else lines)
+        for k in sorted(range(len(traces)), key=lambda k: traces[k].is_goal)
+    }
+
+    def of(strokes: list) -> list[str]:
+        return [
+            next(name for k, name in by_trace.items() if traces[k].stroke is s) for s in strokes
+        ]
+
+    return Names([spots[k] for k in sorted(spots)], of(model.lines), of(model.circles)), [
+        by_trace[k] for k in sorted(by_trace)
+    ]
+
+
+def _straight(trace: Trace, line: Carrier, at: np.ndarray) -> Straight:
+    seen = line.place(trace.stroke.support)
+    first, last = (complex(line.at(place)) for place in (seen.min(), seen.max()))
+    match trace.ends:
+        case int(a), int(b):
+            return Straight("segment", complex(at[a]), complex(at[b]))
+        case int(a), None:
+            return Straight("ray", complex(at[a]), last)
+        case None, int(b):
+            return Straight("ray", complex(at[b]), first)
+    return Straight("line", first, last)
+
+
+def _shapes(model: Model, vector: Vector) -> Iterator[Shape]:
+    """The spots, then the traces."""
+    at = model.split(vector)[0] + model.middle
+    lines, circles = model.carriers(vector)
+    yield from (Point(complex(p)) for p in at)
+    for trace, slot in zip(model.figure.traces, model.slot, strict=True):
+        if trace.stroke.carrier.radius:
+            yield Circle(complex(circles[slot].origin), float(circles[slot].radius))
+        else:
+            yield _straight(trace, lines[slot], at)
+
+
+def read_picture(
+    picture: PictureLike, goal_color: str | None = None, reader: Reader = propose
+) -> Reading:
+    """Reads a diagram whose givens are black and whose goal is in one colour."""
+    pixels = open_picture(picture)
+    ink = tidied(ink_of(pixels, goal_color))
+    fitted = refitted(ink, reader(ink))
+    figure = measured(fitted)
+    if len(figure.spots) > MAX_SPOTS:
+        raise InputError(f"the picture holds more than {MAX_SPOTS} points")
+    is_goal = [s.is_goal and s.role == "dot" for s in figure.spots] + [
+        t.is_goal for t in figure.traces
+    ]
+    if not is_goal:
+        raise InputError(NO_GEOMETRY)
+    if not any(is_goal):
+        raise InputError(
+            "the picture has no goal: no point, line or circle is in the goal's colour"
+        )
+    model = model_of(figure)
+    is_given = [_is_given_point(model, k) for k in range(len(figure.spots))]
+    is_given += [not trace.is_goal for trace in figure.traces]
+    if not any(is_given):
+        raise InputError("the picture has no givens: nothing is drawn in black")
+
+    names, trace_names = _names(model)
+    vector, _ = measurements(model, FLOORS[0][0])
+    explanation = explain(model, candidates(model, vector, names), vector)
+    shapes = [
+        moved(s, lambda p: p * ink.factor, ink.factor) for s in _shapes(model, explanation.vector)
+    ]
+    named = dict(zip([*names.spots, *trace_names], shapes, strict=True))
+    given = {name: named[name] for name, kept in sorted(zip(named, is_given, strict=True)) if kept}
+    goal = tuple(shape for shape, wanted in zip(shapes, is_goal, strict=True) if wanted)
+    doubt = ""
+    status: Status = "no_solution"
+    if (stray := unexplained(ink, fitted)) is not None:
+        x, y = stray.real * ink.factor, stray.imag * ink.factor
+        doubt = f"the mark near ({x:.0f}, {y:.0f}) was not read as a point, a line or a circle"
+    elif not explanation.fixes_goal:
+        doubt = "no simple exact relation to the givens fixes the goal"
+    elif explanation.rivals:
+        doubt = "two readings fit equally: either {0.text}, or {1.text}".format(*explanation.rivals)
+        status = "ambiguous"
+    return Reading(
+        problem=Problem(given, (goal,)),
+        relations=tuple(relation.text for relation in explanation.assumed),
+        named=named,
+        size=(pixels.shape[1], pixels.shape[0]),
+        doubt=doubt,
+        status=status if doubt else "solved",
+    )

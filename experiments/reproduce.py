@@ -1,0 +1,63 @@
+"""Trains the runs of one of the tangram paper's experiments, and writes its table or figure.
+
+    python experiments/reproduce.py --flagfile=experiments/configs/table1.flags --preset=small
+
+Running it again resumes, and experiments share the runs that they have in common.
+"""
+
+import sys
+from pathlib import Path
+
+from absl import app, flags, logging
+
+from puzzle_io import InputError
+from puzzle_io.cache import keep_compiled_programs
+from puzzle_io.files import write_atomically
+from puzzle_io.machine import keep_freed_memory
+
+NAME = flags.DEFINE_string("name", None, "Of the file to write.", required=True)
+RUNS = flags.DEFINE_list("runs", None, "Each as MODEL/LOSS or MODEL/LOSS/C.", required=True)
+REPORT = flags.DEFINE_enum(
+    "report", "table", ["table", "curves", "grid", "misranked", "errors"], "What to write."
+)
+PRESET = flags.DEFINE_enum("preset", "small", ["small", "paper"], "`paper` needs an accelerator.")
+SEEDS = flags.DEFINE_integer("seeds", 1, "Repeats of each run, for the spread.", lower_bound=1)
+MANUAL_DIR = flags.DEFINE_string("manual_dir", None, "Pairs to use instead of generated ones.")
+DATA_DIR = flags.DEFINE_string("data_dir", None, "TFDS's data folder.")
+WORKDIR = flags.DEFINE_string("workdir", "runs", "Runs and results go in a folder under this.")
+
+
+def _reproduce() -> Path:
+    from tangram_jax.data.loading import prepared
+    from tangram_jax.paper import reports, runs
+
+    dataset = "imported" if MANUAL_DIR.value else "paper"
+    builder = prepared(dataset, DATA_DIR.value, MANUAL_DIR.value)
+    source = Path(MANUAL_DIR.value).resolve().name if MANUAL_DIR.value else "generated"
+    root = Path(WORKDIR.value) / f"{PRESET.value}-{source}"
+    results = [
+        [
+            runs.tested(runs.config_of(run, PRESET.value, dataset, seed), builder, root)
+            for seed in range(SEEDS.value)
+        ]
+        for run in RUNS.value
+    ]
+    if REPORT.value == "table":
+        print(text := reports.table(results))
+        return write_atomically(root / f"{NAME.value}.md", text)
+    reports.FIGURES[REPORT.value](results).savefig(path := root / f"{NAME.value}.png")
+    return path
+
+
+def main(_: list[str]) -> None:
+    logging.set_verbosity(logging.ERROR)
+    keep_freed_memory()
+    keep_compiled_programs()
+    try:
+        print(f"wrote {_reproduce()}")
+    except InputError as error:
+        sys.exit(str(error))
+
+
+if __name__ == "__main__":
+    app.run(main)

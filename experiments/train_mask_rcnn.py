@@ -1,0 +1,42 @@
+"""Trains one of EuclidNet's two models, and prints its row of the paper's Table 1.
+
+    .detectron/bin/python experiments/train_mask_rcnn.py --task=primitives --backbone=slim
+
+Running it again resumes. Further operands override detectron2's config: SOLVER.MAX_ITER 100.
+"""
+
+import json
+from pathlib import Path
+
+from absl import app, flags
+from detectron2.engine import launch
+
+from construct_search.rcnn.coco import CLASSES
+from construct_search.rcnn.network import BACKBONES
+from construct_search.rcnn.training import train
+from puzzle_io.files import write_atomically
+from puzzle_io.machine import keep_freed_memory
+
+TASK = flags.DEFINE_enum("task", "primitives", list(CLASSES), "Which of the two models.")
+BACKBONE = flags.DEFINE_enum("backbone", "slim", BACKBONES, "The paper's are the two ResNets.")
+DATA = flags.DEFINE_string("data", "runs/diagrams", "The output of datasets/write_diagrams.py.")
+WORKDIR = flags.DEFINE_string("workdir", None, "Default: runs/TASK-BACKBONE.")
+GPUS = flags.DEFINE_integer("gpus", 1, "GPUs to train on, where there are any.", lower_bound=1)
+
+
+def _run(data: Path, task: str, backbone: str, workdir: Path, overrides: list[str]) -> None:
+    if scores := train(data, task, backbone, workdir, overrides):
+        write_atomically(workdir / "scores.json", json.dumps(scores, indent=1))
+        for kind, row in scores.items():
+            print(task, backbone, kind, *(f"{name} {value:.3f}" for name, value in row.items()))
+
+
+def main(argv: list[str]) -> None:
+    keep_freed_memory()
+    workdir = Path(WORKDIR.value or f"runs/{TASK.value}-{BACKBONE.value}")
+    arguments = Path(DATA.value), TASK.value, BACKBONE.value, workdir, argv[1:]
+    launch(_run, GPUS.value, dist_url="auto", args=arguments)
+
+
+if __name__ == "__main__":
+    app.run(main)

@@ -1,0 +1,199 @@
+"""A drawing as a list of marks, which can be written as SVG or as PNG."""
+
+import io
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from html import escape
+from pathlib import Path
+
+import numpy as np
+from jaxtyping import Float
+from PIL import Image, ImageDraw, ImageFont
+
+from puzzle_io.files import PathLike, write_atomically
+from puzzle_io.outcome import InputError
+
+_OVERSAMPLING = 3  # Pillow draws without anti-aliasing
+_MAX_OVERSAMPLED_PIXELS = 40_000_000
+_NOT_XML = re.compile("[\x00-\x1f\ud800-\udfff\ufffe\uffff]")
+
+
+@dataclass(frozen=True)
+class Area:
+    """A polygon: the first ring, less the others."""
+
+    rings: Sequence[Float[np.ndarray, "n 2"]]
+    fill: str
+    edge: str | None = None
+    width: float = 1.0
+
+
+@dataclass(frozen=True)
+class Stroke:
+    points: Float[np.ndarray, "n 2"]
+    colour: str
+    width: float
+
+
+@dataclass(frozen=True)
+class Dot:
+    at: complex
+    radius: float
+    colour: str
+
+
+@dataclass(frozen=True)
+class Label:
+    at: complex  # the middle of the text, or of its left edge
+    text: str
+    size: float
+    colour: str
+    centred: bool = True
+
+
+Mark = Area | Stroke | Dot | Label
+
+
+@dataclass(frozen=True)
+class Drawing:
+    """Marks in the order of painting. `insets` are drawings with their top-left corners."""
+
+    width: int
+    height: int
+    marks: Sequence[Mark] = ()
+    insets: Sequence[tuple[complex, "Drawing"]] = ()
+    paper: str = "#ffffff"
+
+
+def contact_sheet(cells: Sequence[tuple[str, Drawing]], columns: int) -> Drawing:
+    """Drawings in a grid, each above its caption."""
+    gap, size = 12, 13
+    width = max(drawing.width for _, drawing in cells) + gap
+    height = max(drawing.height for _, drawing in cells) + 3 * size
+    columns = min(columns, len(cells))
+    corners = [
+        complex(k % columns * width + gap, k // columns * height + gap) for k in range(len(cells))
+    ]
+    room = int(width / (0.52 * size))
+    captions = [
+        Label(at + 1j * (drawing.height + size), _shortened(text, room), size, "#333333", False)
+        for at, (text, drawing) in zip(corners, cells, strict=True)
+    ]
+    insets = [(at, drawing) for at, (_, drawing) in zip(corners, cells, strict=True)]
+    return Drawing(
+        columns * width + gap, -(-len(cells) // columns) * height + gap, captions, insets
+    )
+
+
+def _shortened(text: str, room: int) -> str:
+    return text if len(text) <= room else text[: room - 3] + "..."
+
+
+def as_text(text: str) -> str:
+    """A user's text, safe inside any XML or HTML element or attribute."""
+    return escape(_NOT_XML.sub("\ufffd", text))
+
+
+def _coordinates(points: np.ndarray) -> str:
+    return " ".join(f"{x:.2f},{y:.2f}" for x, y in points.tolist())
+
+
+def _element(mark: Mark) -> str:
+    match mark:
+        case Area(rings, fill, edge, width):
+            path = " ".join(f"M{_coordinates(ring)}Z" for ring in rings)
+            stroke = f' stroke="{edge}" stroke-width="{width:g}"' if edge else ""
+            return f'<path d="{path}" fill="{fill}" fill-rule="evenodd"{stroke}/>'
+        case Stroke(points, colour, width):
+            style = f'fill="none" stroke="{colour}" stroke-width="{width:g}"'
+            return f'<polyline points="{_coordinates(points)}" {style}/>'
+        case Dot(at, radius, colour):
+            return f'<circle cx="{at.real:.2f}" cy="{at.imag:.2f}" r="{radius:g}" fill="{colour}"/>'
+        case Label(at, text, size, colour, centred):
+            place = f'x="{at.real:.1f}" y="{at.imag + 0.35 * size:.1f}"'
+            anchor = ' text-anchor="middle"' if centred else ""
+            return (
+                f'<text {place} font-size="{size:g}" fill="{colour}"{anchor}>{as_text(text)}</text>'
+            )
+
+
+def _svg(drawing: Drawing, attributes: str) -> str:
+    size = f'width="{drawing.width}" height="{drawing.height}"'
+    return "\n".join(
+        [
+            f'<svg {attributes} {size} viewBox="0 0 {drawing.width} {drawing.height}">',
+            f'<rect {size} fill="{drawing.paper}"/>',
+            *(_svg(inset, f'x="{at.real:g}" y="{at.imag:g}"') for at, inset in drawing.insets),
+            *map(_element, drawing.marks),
+            "</svg>",
+        ]
+    )
+
+
+def to_svg(drawing: Drawing) -> str:
+    """The drawing as an SVG document."""
+    style = 'font-family="sans-serif" stroke-linejoin="round"'
+    return _svg(drawing, f'xmlns="http://www.w3.org/2000/svg" {style}') + "\n"
+
+
+def _paint(image: Image.Image, mark: Mark, zoom: int) -> None:
+    pen = ImageDraw.Draw(image)
+
+    def path(points: np.ndarray) -> list[float]:
+        return (points * zoom - 0.5).round().ravel().tolist()
+
+    match mark:
+        case Area(rings, fill, edge, width):
+            stencil = Image.new("1", image.size)
+            for k, ring in enumerate(rings):
+                ImageDraw.Draw(stencil).polygon(path(ring), fill=k == 0)
+            image.paste(fill, mask=stencil)
+            for ring in rings if edge else ():
+                _paint(image, Stroke(np.vstack([ring, ring[:2]]), str(edge), width), zoom)
+        case Stroke(points, colour, width):
+            pen.line(path(points), colour, round(width * zoom), joint="curve")
+        case Dot(at, radius, colour):
+            pen.circle(path(np.array([at.real, at.imag])), radius * zoom, colour)
+        case Label(at, text, size, colour, centred):
+            font, anchor = ImageFont.load_default(size * zoom), "mm" if centred else "lm"
+            pen.text(
+                (at.real * zoom, at.imag * zoom), _NOT_XML.sub("?", text), colour, font, anchor
+            )
+
+
+def to_image(drawing: Drawing) -> Image.Image:
+    """The drawing as pixels."""
+    is_small = drawing.width * drawing.height * _OVERSAMPLING**2 < _MAX_OVERSAMPLED_PIXELS
+    zoom = _OVERSAMPLING if is_small and not drawing.insets else 1
+    image = Image.new("RGB", (drawing.width * zoom, drawing.height * zoom), drawing.paper)
+    for at, inset in drawing.insets:
+        image.paste(to_image(inset), (round(at.real), round(at.imag)))
+    for mark in drawing.marks:
+        _paint(image, mark, zoom)
+    return image.reduce(zoom)
+
+
+def png_bytes(image: Image.Image) -> bytes:
+    """An image as a PNG file."""
+    buffer = io.BytesIO()
+    image.save(buffer, "PNG", compress_level=3)
+    return buffer.getvalue()
+
+
+def save(drawing: Drawing, path: PathLike) -> None:
+    """Writes a `.svg` or a `.png` file."""
+    match (path := Path(path)).suffix.lower():
+        case ".svg":
+            write_atomically(path, to_svg(drawing))
+        case ".png":
+            write_atomically(path, png_bytes(to_image(drawing)))
+        case _:
+            raise InputError(f"cannot write {path}: a drawing's name ends in .svg or .png")
+
+
+def printable(title: str, pages: Sequence[Drawing]) -> str:
+    """An HTML document that prints one drawing on each page."""
+    style = "body>svg{display:block;margin:auto;max-width:100%;height:auto;break-after:page}"
+    head = f'<!doctype html><meta charset="utf-8"><title>{as_text(title)}</title>'
+    return f"{head}<style>{style}</style>\n" + "".join(map(to_svg, pages))

@@ -1,0 +1,8 @@
+"""Exact tangram solutions, and the networks of the tangram paper.
+
+The public names are listed in `__init__.pyi`, and are imported when first used.
+"""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,0 +1,9 @@
+"""Importing this registers the dataset `tangram` with TFDS."""
+
+from tangram_jax.data import array_records
+from tangram_jax.data.builder import Tangram
+from tangram_jax.data.loading import load_arrays
+
+__all__ = ["Tangram", "load_arrays"]
+
+array_records.teach_tfds()

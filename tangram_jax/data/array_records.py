@@ -1,0 +1,33 @@
+"""Lets `tfds.load` read array records, the one format that TFDS can write without TensorFlow."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from tensorflow_datasets.core import file_adapters
+
+
+def _records(path: bytes) -> Iterator[bytes]:
+    from array_record.python.array_record_module import ArrayRecordReader
+
+    reader = ArrayRecordReader(path.decode())
+    try:
+        for _ in range(reader.num_records()):
+            yield reader.read()
+    finally:
+        reader.close()
+
+
+def _as_tf_data(filename: Any, buffer_size: int | None = None) -> Any:
+    import tensorflow as tf
+
+    signature = tf.TensorSpec((), tf.string)
+    return tf.data.Dataset.from_generator(_records, args=(filename,), output_signature=signature)
+
+
+def teach_tfds() -> None:
+    """Fills in the one method that TFDS leaves unimplemented for this format.
+
+    Overriding the builder's reader instead would miss `tfds.load("tangram:1.0.0")`, which
+    opens the files without the builder.
+    """
+    file_adapters.ArrayRecordFileAdapter.make_tf_data = staticmethod(_as_tf_data)

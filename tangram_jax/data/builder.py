@@ -1,0 +1,107 @@
+"""The TFDS dataset `tangram`."""
+
+import dataclasses
+import itertools
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import tensorflow_datasets as tfds
+from PIL import Image
+
+from puzzle_io.drawing import png_bytes
+from tangram_jax.data import pairs
+from tangram_jax.generator import distinct_figures
+from tangram_jax.pieces import SET
+from tangram_jax.placer import lessons
+
+# A silhouette's lot decides its split, in every config, so no test figure is ever trained on.
+LOTS = {"train": slice(0, 90), "validation": slice(90, 95), "test": slice(95, 100)}
+VALIDATION_SHARE = 20  # one imported training pair in this many, where there is no such split
+Examples = Iterator[tuple[Any, dict[str, Any]]]
+
+
+@dataclasses.dataclass
+class TangramConfig(tfds.core.BuilderConfig):
+    sizes: tuple[int, ...] = ()  # of the splits in LOTS; none for imported pairs
+    as_lessons: bool = False
+
+
+def _png(pixels: np.ndarray) -> bytes:
+    return png_bytes(Image.fromarray(pixels))  # TFDS's own encoder needs TensorFlow
+
+
+class Tangram(tfds.core.GeneratorBasedBuilder):
+    """Tangram patterns with their solutions."""
+
+    VERSION = tfds.core.Version("1.0.0")
+    RELEASE_NOTES = {"1.0.0": "The first format."}  # noqa: RUF012
+    MANUAL_DOWNLOAD_INSTRUCTIONS = "For `imported` only: pass a folder of pairs as `manual_dir`."
+    BUILDER_CONFIGS = (
+        TangramConfig("paper", description="Generated, at the paper's size.", sizes=(888, 46, 46)),
+        TangramConfig("large", description="Generated.", sizes=(20_000, 500, 500)),
+        TangramConfig("imported", description="The pairs in `manual_dir`."),
+        TangramConfig(
+            "edges",
+            description="Generated figures, taken apart for the placer network.",
+            sizes=(160_000, 500, 500),
+            as_lessons=True,
+        ),
+    )
+
+    def __init__(self, *, file_format: str | None = None, **kwargs: Any) -> None:
+        super().__init__(file_format=file_format or "array_record", **kwargs)
+
+    def _info(self) -> tfds.core.DatasetInfo:
+        config, kinds = self.builder_config, tfds.features
+        picture = kinds.Image(shape=(pairs.SIZE, pairs.SIZE, 1), encoding_format="png")
+        features = {"pattern": picture, "solution": picture}
+        if config.as_lessons:
+            features = {
+                name: kinds.Tensor(shape=shape, dtype=dtype, encoding="bytes")
+                for name, (shape, dtype) in lessons.SHAPES.items()
+            }
+        elif config.sizes:
+            masks_shape = (len(SET), pairs.SIZE, pairs.SIZE)
+            features["masks"] = kinds.Tensor(shape=masks_shape, dtype=np.uint8, encoding="zlib")
+            features["poses"] = kinds.Tensor(shape=(len(SET), 4), dtype=np.float32)
+        else:
+            features["name"] = kinds.Text()
+        return tfds.core.DatasetInfo(
+            builder=self,
+            description=self.__doc__,
+            features=kinds.FeaturesDict(features),
+            supervised_keys=None if config.as_lessons else ("pattern", "solution"),
+        )
+
+    def _split_generators(self, dl_manager: Any) -> dict[str, Examples]:
+        if sizes := self.builder_config.sizes:
+            return {s: self._generate_examples(s, n) for s, n in zip(LOTS, sizes, strict=True)}
+        splits = pairs.find_pairs(Path(dl_manager.manual_dir))
+        if "validation" not in splits and len(splits["train"]) > 1:
+            held = list(splits["train"])[::VALIDATION_SHARE]
+            splits["validation"] = {name: splits["train"].pop(name) for name in held}
+        return {split: self._import_examples(files) for split, files in splits.items()}
+
+    def _import_examples(self, files: dict[str, tuple[Path, Path]]) -> Examples:
+        for name, pattern, solution in pairs.read_pairs(files):
+            yield name, {"name": name, "pattern": _png(pattern), "solution": _png(solution)}
+
+    def _generate_examples(self, split: str, count: int) -> Examples:
+        rng = np.random.default_rng(LOTS[split].start)
+        for key, poses in enumerate(
+            itertools.islice(distinct_figures(0, share=LOTS[split]), count)
+        ):
+            if self.builder_config.as_lessons:
+                yield key, lessons.lesson(poses, rng)
+                continue
+            pattern, solution, masks = pairs.draw_pair(poses)
+            in_pixels = poses * [1, pairs.LEG, pairs.LEG, 1] + [
+                0,
+                pairs.SIZE / 2,
+                pairs.SIZE / 2,
+                0,
+            ]
+            example = {"masks": masks // 255, "poses": in_pixels.astype(np.float32)}
+            yield key, example | {"pattern": _png(pattern), "solution": _png(solution)}

@@ -1,0 +1,54 @@
+"""The paper's three losses, which are also its metrics. Pixels run from 0 to 1."""
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+from jaxtyping import Array, Float
+
+Images = Float[Array, "batch height width 1"]
+PerImage = Float[Array, "batch"]
+
+SSIM_SIGMA = 1.5  # with 11 taps and these constants, as Wang and others defined it
+SSIM_TAPS = 11
+SSIM_C1, SSIM_C2 = 0.01**2, 0.03**2
+
+
+@jax.jit
+def mse(drawn: Images, truth: Images) -> PerImage:
+    """The mean squared error."""
+    return ((drawn - truth) ** 2).mean((1, 2, 3))
+
+
+@jax.jit
+def wmae(drawn: Images, truth: Images, c: float = 5.0) -> PerImage:
+    """The mean absolute error, with weight `c` on pixels that came out too light."""
+    return jnp.where(drawn > truth, c * (drawn - truth), truth - drawn).mean((1, 2, 3))
+
+
+def _window(extent: int) -> Float[np.ndarray, "windows extent"]:
+    """Each row averages one window that lies wholly inside the image."""
+    offset = np.arange(extent) - np.arange(extent - SSIM_TAPS + 1)[:, None] - SSIM_TAPS // 2
+    weights = np.exp(-0.5 * (offset / SSIM_SIGMA) ** 2) * (np.abs(offset) <= SSIM_TAPS // 2)
+    return np.float32(weights / weights.sum(1, keepdims=True))
+
+
+@jax.jit
+def ssim(drawn: Images, truth: Images) -> PerImage:
+    """The structural similarity, which is 1 for equal images."""
+    x, y = drawn[..., 0], truth[..., 0]
+    rows, columns = _window(x.shape[1]), _window(x.shape[2])
+    moments = jnp.stack([x, y, x * x + y * y, x * y])
+    # Variances are small differences of these, so an accelerator must not round the products.
+    mx, my, squares, xy = jnp.einsum(
+        "ah,mnhw,bw->mnab", rows, moments, columns, precision="highest"
+    )
+    luminance = (2 * mx * my + SSIM_C1) / (mx * mx + my * my + SSIM_C1)
+    structure = (2 * (xy - mx * my) + SSIM_C2) / (squares - mx * mx - my * my + SSIM_C2)
+    return (luminance * structure).mean((1, 2))
+
+
+def dissimilarity(name: str, drawn: Images, truth: Images, c: float = 5.0) -> PerImage:
+    """One of "mse", "ssim" and "wmae", such that less is better."""
+    if name == "ssim":
+        return 1 - ssim(drawn, truth)
+    return wmae(drawn, truth, c) if name == "wmae" else mse(drawn, truth)

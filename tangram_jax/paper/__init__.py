@@ -1,0 +1,1 @@
+"""The tangram paper's tables and figures, from trained runs."""

@@ -1,0 +1,60 @@
+"""Orbax checkpoints in a work folder. They name no path and no device, so they can be moved."""
+
+from pathlib import Path
+from typing import Any
+
+import jax
+import orbax.checkpoint as ocp
+
+from puzzle_io import InputError
+from tangram_jax.training.config import Config, read_config
+from tangram_jax.training.steps import State, sharding, steps_for
+
+FOLDER = "checkpoints"
+KEPT = 2
+History = list[dict[str, float]]
+
+
+def manager_for(workdir: Path, read_only: bool = False) -> ocp.CheckpointManager:
+    """A checkpoint gets its final name only when whole, so a kill leaves the last one good."""
+    options = ocp.CheckpointManagerOptions(
+        max_to_keep=None if read_only else KEPT,
+        create=not read_only,
+        read_only=read_only,
+        cleanup_tmp_directories=not read_only,
+        enable_async_checkpointing=False,
+    )
+    return ocp.CheckpointManager((workdir / FOLDER).resolve(), options=options)
+
+
+def save(manager: ocp.CheckpointManager, state: State, history: History) -> None:
+    """Stores the state, with the metrics that led to it."""
+    items = {"state": ocp.args.StandardSave(state), "history": ocp.args.JsonSave({"rows": history})}
+    manager.save(int(state.step), args=ocp.args.Composite(**items))
+
+
+def restore(manager: ocp.CheckpointManager, config: Config) -> tuple[State, History]:
+    """The latest state, on today's devices, and its history."""
+    wanted = jax.tree.map(
+        lambda leaf: jax.ShapeDtypeStruct(leaf.shape, leaf.dtype, sharding=sharding()),
+        jax.eval_shape(steps_for(config).init),
+    )
+    items: Any = {"state": ocp.args.StandardRestore(wanted), "history": ocp.args.JsonRestore()}
+    try:
+        restored = manager.restore(manager.latest_step(), args=ocp.args.Composite(**items))
+    except Exception as error:  # orbax and tensorstore raise anything from KeyError to Exception
+        cause = (str(error).strip().splitlines() or [type(error).__name__])[0][:160]
+        raise InputError(
+            f"the checkpoint in {manager.directory} is damaged or doesn't match its config: {cause}"
+        ) from None
+    return restored["state"], restored["history"]["rows"]
+
+
+def load_run(workdir: Path) -> tuple[Config, State, History]:
+    """What a work folder holds."""
+    config = read_config(workdir)
+    if (workdir / FOLDER).is_dir():
+        with manager_for(workdir, read_only=True) as manager:
+            if manager.latest_step() is not None:
+                return config, *restore(manager, config)
+    raise InputError(f"{workdir} holds no checkpoint")

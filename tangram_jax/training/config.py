@@ -1,0 +1,84 @@
+"""Everything that decides the outcome of a run."""
+
+import dataclasses
+import json
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from puzzle_io import InputError
+from puzzle_io.documents import check_version, read_json
+from puzzle_io.files import write_atomically
+from puzzle_io.outcome import naming
+
+FORMAT_VERSION = 1
+PAPER_MODELS = ("cae", "vae", "unet", "vae_gan")
+MODELS = (*PAPER_MODELS, "placer")
+LOSSES = ("mse", "ssim", "wmae")
+SIZES = (16, 32, 64, 128, 256)
+FILE = "config.json"
+
+
+def _option(default: Any, help: str) -> Any:
+    return field(default=default, metadata={"help": help})
+
+
+@dataclass(frozen=True)
+class Config:
+    """The defaults are the paper's setting, or its successor's where the paper is silent."""
+
+    model: str = _option("cae", f"One of {', '.join(MODELS)}.")
+    loss: str = _option("wmae", f"One of {', '.join(LOSSES)}.")
+    c: float = _option(5.0, "WMAE's weight on pixels that come out too light.")
+    dataset: str = _option("paper", "A config of the dataset: paper, large, imported or edges.")
+    size: int = _option(256, "Pixels across a picture.")
+    width: float = _option(1.0, "Scales the number of channels.")
+    batch: int = _option(8, "Examples in a step, over all devices.")
+    steps: int = _option(
+        33_300, "Steps in all. A finished run can be given more, unless it decays."
+    )
+    learning_rate: float = _option(2e-4, "Of the optimiser.")
+    decay: bool = _option(False, "Warm the rate up, and let it fall to zero by the last step.")
+    noise: float = _option(0.05, "Standard deviation of the Gaussian noise on patterns.")
+    l2: float = _option(0.01 / 255, "Penalty on the autoencoders' kernels.")
+    kl: float = _option(1e-4, "Weight of the VAE's KL term.")
+    adversarial: float = _option(0.01, "Weight of the adversarial loss.")
+    seed: int = _option(0, "Of the weights, the order of examples and the noise.")
+
+    def __post_init__(self) -> None:
+        for name, allowed in (("model", MODELS), ("loss", LOSSES), ("size", SIZES)):
+            if getattr(self, name) not in allowed:
+                raise InputError(f"{name} must be one of {', '.join(map(str, allowed))}")
+        for name in ("c", "width", "batch", "steps", "learning_rate"):
+            if not getattr(self, name) > 0:
+                raise InputError(f"{name} must be positive")
+        if (self.model == "placer") != (self.dataset == "edges"):
+            raise InputError("the model `placer` and the dataset `edges` go together")
+
+
+def read_config(workdir: Path) -> Config:
+    """The config that a work folder was trained with."""
+    with naming(workdir / FILE):
+        document = read_json(workdir / FILE)
+        try:
+            check_version(document, FORMAT_VERSION)
+            return Config(**document["config"])
+        except (TypeError, KeyError, AttributeError) as error:
+            raise InputError(f"not a training config: {error}") from None
+
+
+def check_workdir(workdir: Path, config: Config) -> None:
+    """Refuses a work folder that holds another run."""
+    if not (workdir / FILE).exists():
+        return
+    old, new = dataclasses.asdict(read_config(workdir)), dataclasses.asdict(config)
+    changed = [name for name in new if old[name] != new[name] and (name != "steps" or config.decay)]
+    if changed:
+        differences = ", ".join(f"{name}={old[name]} (not {new[name]})" for name in changed)
+        raise InputError(f"{workdir} holds a run with {differences}; choose another work folder")
+
+
+def write_config(workdir: Path, config: Config) -> None:
+    """Records the config in its work folder."""
+    document = {"version": FORMAT_VERSION, "config": dataclasses.asdict(config)}
+    write_atomically(workdir / FILE, json.dumps(document, indent=2) + "\n")

@@ -1,0 +1,94 @@
+"""The jitted steps, with the state on every device and each batch shared among them."""
+
+import functools
+from collections.abc import Callable
+from typing import NamedTuple
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+import optax
+from jax.sharding import Mesh, NamedSharding, PartitionSpec
+from jaxtyping import Array, Int
+
+from puzzle_io import InputError
+from tangram_jax.training.config import Config
+from tangram_jax.training.tasks import Batch, Metrics, Tree, task_for
+
+Arrays = dict[str, np.ndarray]
+
+
+class State(NamedTuple):
+    step: Int[Array, ""]
+    parameters: Tree
+    statistics: Tree
+    optimiser: Tree
+
+
+class Steps(NamedTuple):
+    init: Callable[[], State]
+    train: Callable[[State, Batch], tuple[State, Metrics]]
+    score: Callable[[State, Batch], Metrics]
+
+
+def sharding(*axes: str) -> NamedSharding:
+    """Over all the devices of all hosts: split along "batch", or with no axis, copied."""
+    return NamedSharding(Mesh(jax.devices(), ("batch",)), PartitionSpec(*axes))
+
+
+def steps_for(config: Config) -> Steps:
+    """Each step draws its noise from the seed and its own number, so a resumed run repeats it."""
+    task = task_for(config)
+    jit = functools.partial(jax.jit, out_shardings=sharding())
+
+    def init() -> State:
+        parameters, statistics = task.init(jax.random.key(config.seed))
+        return State(jnp.int32(0), parameters, statistics, task.optimiser.init(parameters))
+
+    def train(state: State, batch: Batch) -> tuple[State, Metrics]:
+        key = jax.random.fold_in(jax.random.key(config.seed + 1), state.step)
+        gradient = jax.grad(task.loss, has_aux=True)
+        slopes, (statistics, metrics) = gradient(state.parameters, state.statistics, batch, key)
+        updates, optimiser = task.optimiser.update(slopes, state.optimiser, state.parameters)
+        parameters = optax.apply_updates(state.parameters, updates)
+        return State(state.step + 1, parameters, statistics, optimiser), metrics
+
+    def score(state: State, batch: Batch) -> Metrics:
+        return task.score(state.parameters, state.statistics, batch)
+
+    return Steps(jit(init), jit(train, donate_argnums=0), jit(score))
+
+
+def on_devices(arrays: Arrays, rows: np.ndarray) -> Batch:
+    """Some examples as a batch. Each host copies only the rows that its own devices hold."""
+    if len(rows) % jax.device_count():
+        raise InputError(
+            f"a batch of {len(rows)} cannot be shared among {jax.device_count()} devices"
+        )
+    return {
+        name: jax.make_array_from_callback(
+            (len(rows), *array.shape[1:]), sharding("batch"), lambda part, a=array: a[rows[part[0]]]
+        )
+        for name, array in arrays.items()
+    }
+
+
+@functools.lru_cache(maxsize=2)
+def _epoch_order(seed: int, epoch: int, count: int) -> np.ndarray:
+    return np.random.default_rng([seed, epoch]).permutation(count)
+
+
+def rows_at(config: Config, step: int, count: int) -> np.ndarray:
+    """The examples of a step: the next ones in an endless run of shuffled epochs."""
+    places = (divmod(k, count) for k in range(step * config.batch, (step + 1) * config.batch))
+    return np.array([_epoch_order(config.seed, epoch, count)[k] for epoch, k in places])
+
+
+def mean_scores(steps: Steps, state: State, arrays: Arrays, batch: int) -> dict[str, float]:
+    """Each metric's mean over all of `arrays`."""
+    count = len(next(iter(arrays.values())))
+    rows = np.arange(-(-count // batch) * batch).reshape(-1, batch) % count
+    parts = jax.device_get([steps.score(state, on_devices(arrays, some)) for some in rows])
+    return {
+        name: float(np.concatenate([p[name] for p in parts])[:count].mean()) for name in parts[0]
+    }

@@ -1,0 +1,185 @@
+import cmath
+import itertools
+import math
+import random
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from figures import TWO_POINTS, reach
+
+from construct_search import Circle, Point, Problem, Straight, load, solve, verify
+from construct_search.replay import distance_to_cover, meeting_points
+from construct_search.search import planner
+from construct_search.search.assembly import assemble
+from construct_search.search.board import set_up
+from construct_search.search.exhaustive import exhaust
+from construct_search.search.goal import goal_on
+from construct_search.shapes import moved
+
+PHI = (1 + 5**0.5) / 2
+
+
+def test_each_set_of_curves_is_visited_once():
+    board = set_up(reach(math.pi + math.e * 1j))
+    goal = goal_on(board, board.goals[0])
+    # The last two moves are worked backwards, and none of them leads anywhere.
+    visited = [sum(p.figures for p in exhaust(board, goal, [()], depth + 2)) for depth in range(6)]
+    assert np.diff(visited).tolist() == [3, 3, 16, 205, 5886]
+
+
+@pytest.mark.parametrize(
+    ("point", "moves"),
+    [
+        (2, 2),
+        (1 / 2, 4),
+        (5, 4),
+        (1 / 4, 5),
+        (1 / 3, 5),
+        (1j, 5),
+        (1 + 1j, 5),
+        (PHI, 5),
+        (2**0.5, 6),
+        (1 / 5, 6),
+    ],
+)
+def test_known_shortest_lengths(point, moves):
+    solution = solve(reach(point), timeout=200, free_points=0)
+    assert (solution.moves, solution.shortest) == (moves, True)
+
+
+def after(figure, curve):
+    points, curves = figure
+    for at in (at for other in curves for at in meeting_points(curve, other, 1)):
+        if all(abs(at - p) > 1e-8 for p in points):
+            points = [*points, at]
+    return points, [*curves, curve]
+
+
+def new_curves(figure):
+    points, seen = figure[0], list(figure[1])
+    for p, q in itertools.permutations(points, 2):
+        for curve in (Straight("line", p, q), Circle(p, abs(p - q))):
+            if all(distance_to_cover(old, curve, 1) > 1e-8 for old in seen):
+                seen.append(curve)
+                yield curve
+
+
+def plainly_reachable(figure, goal, moves):
+    """Every sequence of moves, with no ordering and no pruning."""
+    have = [*map(Point, figure[0]), *figure[1]]
+    if all(any(distance_to_cover(h, want, 1) < 1e-8 for h in have) for want in goal):
+        return True
+    return moves > 0 and any(
+        plainly_reachable(after(figure, c), goal, moves - 1) for c in new_curves(figure)
+    )
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_pruning_never_loses_the_shortest_answer(seed):
+    rng = random.Random(seed)
+    a, b, c = (complex(rng.uniform(-1, 1), rng.uniform(-1, 1)) for _ in range(3))
+    extra = rng.choice(
+        [
+            Circle(a, abs(a - b)),
+            Straight("segment", a, b),
+            Straight("ray", a, c),
+            Straight("line", c, (a + b) / 2),
+        ]
+    )
+    start = figure = ([a, b], [extra])
+    for _ in range(4):
+        figure = after(figure, rng.choice(list(new_curves(figure))))
+    made = [*map(Point, figure[0][2:]), *figure[1][2:]]
+    goal = tuple(rng.sample(made, rng.choice([1, 2])))
+    solution = solve(
+        Problem({"A": Point(a), "B": Point(b), "k": extra}, (goal,)),
+        200,
+        max_moves=4,
+        free_points=0,
+    )
+    assert solution.shortest
+    assert solution.moves == 0 or not plainly_reachable(start, goal, solution.moves - 1)
+
+
+@pytest.mark.parametrize("name", ["circle-center", "parallel", "circle-in-square"])
+def test_the_answer_ignores_position_rotation_and_scale(name):
+    problem, lengths = load(name).problem, set()
+    for factor, shift in ((1, 0), (cmath.rect(1e-4, 2), 0.3j), (cmath.rect(700, -1), 1e7)):
+
+        def move(shape, factor=factor, shift=shift):
+            return moved(shape, lambda p: p * factor + shift, abs(factor))
+
+        given = {name: move(shape) for name, shape in problem.given.items()}
+        solution = solve(Problem(given, (tuple(map(move, problem.goals[0])),)), 200)
+        lengths.add((solution.moves, solution.shortest))
+    assert lengths == {(4 if name == "parallel" else 5, True)}
+
+
+def test_one_tool_only():
+    compass = solve(reach(0.5), 200, tools=["circle"])
+    assert (compass.moves, {step.op for step in compass.steps}) == (6, {"circle", "intersect"})
+    ruler = solve(reach(0.5), 200, tools=["line"], free_points=0)
+    assert ruler.status == "no_solution"
+
+
+def test_the_cheapest_alternative_is_taken_and_a_given_goal_is_free():
+    solution = solve(Problem(TWO_POINTS, ((Point(0.2 + 0j),), (Point(2 + 0j),))), 200)
+    assert (solution.moves, solution.goal) == (2, 1)
+    assert (solve(reach(1), 200).status, solve(reach(1), 200).moves) == ("solved", 0)
+
+
+def test_extending_a_segment_costs_a_move():
+    given = TWO_POINTS | {"s": Straight("segment", 0j, 1 + 0j)}
+    assert solve(Problem(given, ((Point(2 + 0j),),)), 200).moves == 2
+    assert solve(Problem(given, ((Straight("ray", 0j, 1 + 0j),),)), 200).moves == 1
+
+
+def test_a_limit_is_reported_as_a_limit():
+    solution = solve(reach(0.2), 200, max_moves=5, free_points=0)
+    assert (solution.status, solution.message) == (
+        "no_solution",
+        "none within 5 moves, with no free points",
+    )
+
+
+@pytest.mark.parametrize(
+    "goal", [cmath.rect(1, math.tau / 7), cmath.rect(1, math.tau / 18), 0.5 + 1e-9]
+)
+def test_an_approximation_is_never_solved(goal):
+    solution = solve(reach(goal), timeout=4)
+    assert (solution.status, solution.steps) == ("timeout", ())
+    assert "none within" in solution.message
+
+
+def test_ctrl_c_returns_the_best_so_far():
+    def interrupt(finding):
+        if finding.steps:
+            raise KeyboardInterrupt
+
+    solution = solve("incircle", 200, watch=interrupt)
+    assert (solution.status, solution.shortest, solution.interrupted) == ("solved", False, True)
+    assert not verify(solution.problem, solution.steps).fault
+
+
+@pytest.mark.parametrize("name", ["incircle", "pentagon", "gothic-cupola"])
+def test_the_planner_reaches_deep_goals_with_no_unused_step(name):
+    board, rng = set_up(load(name).problem), np.random.default_rng(0)
+    goal = goal_on(board, board.goals[0])
+    sketch = next(s for _ in range(20) for s in planner.plan(board, goal, 2, rng) if s)
+    steps = assemble(board, goal.shapes, sketch).steps
+    assert not verify(board.problem, steps).fault
+    assert all(verify(board.problem, steps[:k] + steps[k + 1 :]).fault for k in range(len(steps)))
+
+
+def test_verification_names_what_fails():
+    problem = reach(0.5)
+    steps = solve(problem, 200, free_points=0).steps
+    assert (
+        "step 2 (c2): nowhere is not in"
+        in verify(problem, [steps[0], replace(steps[1], id="c2", inputs=("A", "nowhere"))]).fault
+    )
+    assert "tool is not allowed" in verify(replace(problem, tools=("circle",)), steps).fault
+    assert "missed by 1e-09" in verify(reach(0.5 + 1e-9), steps).fault
+    cheat = replace(steps[0], id="X", op="free_point", inputs=(), at=0.5 + 0j)
+    assert "with the free points moved" in verify(problem, [cheat]).fault

@@ -1,0 +1,216 @@
+import cmath
+import importlib.util
+import io
+import json
+import math
+
+import numpy as np
+import pytest
+from PIL import Image, ImageDraw, ImageFilter, ImageOps
+
+from construct_search import Circle, InputError, Point, Straight, load, read_picture, solve
+from construct_search.rcnn import coco
+from construct_search.replay import distance_to_cover
+from construct_search.shapes import kind_of
+from construct_search.views import diagram
+from puzzle_io.drawing import to_image
+
+
+def picture_of(given, goal, width=2.0, colour=diagram.GOAL, names=False):
+    items = [diagram.Item(shape, colour, width) for shape in goal]
+    items += [
+        diagram.Item(s, "#000000", width, n if names and isinstance(s, Point) else "")
+        for n, s in given.items()
+    ]
+    return to_image(diagram.draw_items(items))
+
+
+def example(name, **style):
+    problem = load(name).problem
+    goal = [
+        s
+        for s in problem.goals[0]
+        if all(distance_to_cover(g, s, 100) > 1 for g in problem.given.values())
+    ]
+    return problem.given, goal, picture_of(problem.given, goal, **style)
+
+
+def assert_read(image, given, goal, zoom=1, **options):
+    reading = read_picture(image, **options)
+    assert not reading.doubt
+    for true, read in (
+        (given.values(), reading.problem.given.values()),
+        (goal, reading.problem.goals[0]),
+    ):
+        assert sorted(map(kind_of, true)) == sorted(map(kind_of, read))
+        for shape in read:
+            shape = diagram.View(1 / zoom, 0j).of(shape)
+            assert min(distance_to_cover(t, shape, 100) for t in true) < 0.8 or isinstance(
+                shape, Straight
+            )
+    return reading
+
+
+@pytest.mark.parametrize(
+    ("name", "moves"),
+    [
+        ("midpoint", 4),
+        ("angle-bisector", 4),
+        ("inscribed-square", 7),
+        ("circle-in-square", 5),
+        ("circumcircle", 7),
+        ("root-two", 5),
+    ],
+)
+@pytest.mark.parametrize("width", [1.4, 3.2])
+def test_a_picture_becomes_an_exact_problem(name, moves, width):
+    given, goal, image = example(name, width=width, names=True)
+    assert solve(assert_read(image, given, goal).problem, 200).moves == moves
+
+
+def as_jpeg(image):
+    image.save(buffer := io.BytesIO(), "JPEG", quality=60)
+    return Image.open(buffer)
+
+
+def photographed(image):
+    light = np.linspace(0.6, 0.95, image.width)[:, None] * [1, 0.97, 0.9]
+    noise = np.random.default_rng(0).normal(0, 3, (image.height, image.width, 3))
+    return (
+        (np.asarray(image.filter(ImageFilter.GaussianBlur(0.7))) * light + noise)
+        .clip(0, 255)
+        .astype(np.uint8)
+    )
+
+
+def transparent(image):
+    alpha = 255 - np.asarray(image).min(2)
+    return np.dstack([np.asarray(image) - (255 - alpha)[..., None], alpha])
+
+
+@pytest.mark.parametrize("spoil", [as_jpeg, photographed, transparent])
+def test_spoilt_pictures_read_the_same(spoil):
+    given, goal, image = example("circle-in-square")
+    assert_read(spoil(image), given, goal)
+
+
+def test_a_large_picture_is_read_in_its_own_pixels():
+    given, goal, image = example("inscribed-square")
+    assert_read(image.resize((3200, 2400), Image.Resampling.BICUBIC), given, goal, zoom=5)
+
+
+def test_hollow_and_missing_dots():
+    given, goal, image = example("circumcircle")
+    for name in "AB":
+        ImageDraw.Draw(image).circle(
+            (given[name].at.real, given[name].at.imag), 5, "white", "black", 2
+        )
+    assert_read(image, given, goal)
+    assert_read(
+        picture_of({n: s for n, s in given.items() if not isinstance(s, Point)}, goal), given, goal
+    )
+
+
+def test_an_arc_stands_for_its_circle():
+    circle = Circle(320 + 240j, 150)
+    image = picture_of({"c": circle}, [Point(circle.center)])
+    ImageDraw.Draw(image).rectangle([0, 280, 640, 480], "white")
+    assert_read(image, {"c": circle}, [Point(circle.center)])
+
+
+def test_a_goal_drawn_over_a_given():
+    given = {
+        "A": Point(200 + 200j),
+        "B": Point(400 + 250j),
+        "m": Straight("line", 200 + 200j, 400 + 250j),
+    }
+    goal = Straight("segment", 200 + 200j, 400 + 250j)
+    items = [diagram.Item(s, "#000000", 2) for s in given.values()] + [
+        diagram.Item(goal, diagram.GOAL, 2)
+    ]
+    assert_read(to_image(diagram.draw_items(items)), given, [goal])
+
+
+def test_the_goals_colour():
+    given, goal, image = example("circle-in-square", colour="#d01010")
+    assert_read(image, given, goal)
+    ImageDraw.Draw(image).text(
+        (20, 20), "Some words in green", "#109020", font_size=22, stroke_width=1
+    )
+    assert_read(image, given, goal, goal_color="red")
+    with pytest.raises(InputError, match="several colours"):
+        read_picture(image)
+
+
+def test_a_picture_says_what_it_lacks():
+    given, _, image = example("circle-in-square")
+    for lacking, cause in (
+        (ImageOps.grayscale(image), "no goal"),
+        (Image.new("RGB", (99, 99), "white"), "no geometry"),
+        (picture_of({}, given.values()), "no givens"),
+    ):
+        with pytest.raises(InputError, match=cause):
+            read_picture(lacking)
+
+
+@pytest.mark.parametrize("degrees", [20, 40, 360 / 7])
+def test_an_angle_with_no_simple_explanation_is_not_solved(degrees):
+    at = 150 + 100j
+    given = {"A": Point(at), "r": Straight("ray", at, at + 9 + 1j)}
+    solution = solve(
+        picture_of(
+            given, [Straight("ray", at, at + (9 + 1j) * cmath.rect(1, math.radians(degrees)))]
+        )
+    )
+    assert (solution.status, solution.steps) == ("no_solution", ())
+
+
+def test_two_explanations_that_fit_are_ambiguous():
+    a, b, c = 120 + 400j, 520 + 380j, 260 + 90j
+    c = a + (c - a) / abs(c - a) * abs(b - a) / 2 * 2**0.5  # a length that is special by chance
+    given = {"A": Point(a), "B": Point(b), "C": Point(c)}
+    solution = solve(picture_of(given, [Point(a + (b - a) / abs(b - a) * abs(c - a))]))
+    assert solution.status == "ambiguous"
+    assert "either" in solution.message
+
+
+def test_a_goal_that_is_only_partly_read_is_not_solved():
+    _, _, image = example("circle-in-square")
+    wave = [(470 + x, 60 + 14 * math.sin(x / 4)) for x in range(120)]
+    ImageDraw.Draw(image).line(wave, diagram.GOAL, 2)
+    assert solve(image).status != "solved"
+
+
+def test_read_writes_a_problem_that_solves(run, tmp_path):
+    example("midpoint")[2].save(tmp_path / "p.png")
+    assert "C is the midpoint of AB" in run("construct", "read", "p.png").stdout
+    assert solve(tmp_path / "out/p.problem.json", 200).moves == 4
+    assert Image.open(tmp_path / "out/p.overlay.png").size == (1000, 750)
+
+
+def test_every_real_picture_is_read_without_doubt(shared):
+    assert [
+        p.name for p in (shared / "constructions").glob("*/*.png") if read_picture(p).doubt
+    ] == []
+
+
+@pytest.mark.skipif(importlib.util.find_spec("detectron2") is not None, reason="it is installed")
+def test_the_network_reader_says_how_to_get_detectron2():
+    with pytest.raises(InputError, match="make detectron"):
+        solve(example("midpoint")[2], reader="mask_rcnn")
+
+
+def test_the_diagram_dataset_is_seeded_and_its_boxes_hold_ink(tmp_path):
+    for name in "ab":
+        coco.write_split(tmp_path / name, "train", 6)
+    first, second = (
+        coco.annotation_file(tmp_path / name, "train", "primitives").read_text() for name in "ab"
+    )
+    assert first == second
+    document = json.loads(first)
+    images = [
+        np.asarray(Image.open(tmp_path / "a/train" / image["file_name"]))
+        for image in document["images"]
+    ]
+    boxes = [(note["image_id"], *map(int, note["bbox"])) for note in document["annotations"]]
+    assert np.mean([images[k][y : y + h, x : x + w].max() > 60 for k, x, y, w, h in boxes]) > 0.95

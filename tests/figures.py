@@ -1,0 +1,42 @@
+"""Problems and pictures that several tests use."""
+
+import numpy as np
+import shapely
+from PIL import Image, ImageDraw
+
+from construct_search import Point, Problem
+from tangram_jax import check_answer
+
+TWO_POINTS = {"A": Point(0j), "B": Point(1 + 0j)}
+
+
+def reach(*points):
+    return Problem(TWO_POINTS, (tuple(Point(complex(p)) for p in points),))
+
+
+def placed(pieces, leg=50.0, degrees=0.0, mirrored=False):
+    """Each piece's vertices in a picture, and the picture's size."""
+    turn = leg * np.exp(1j * np.radians(degrees))
+    rings = [(p.vertices @ [1, -1j if mirrored else 1j]) * turn for p in pieces]
+    every = np.concatenate(rings)
+    corner = complex(every.real.min(), every.imag.min()) - leg * (0.6 + 0.6j)
+    size = [int(np.ptp(part) + 1.2 * leg) for part in (every.real, every.imag)]
+    return [np.stack([(r - corner).real, (r - corner).imag], 1) for r in rings], size
+
+
+def picture(rings, size, colours=("black",) * 7, paper="white", seam=0.0):
+    image = Image.new("RGB", [4 * extent for extent in size], paper)
+    for ring, colour in zip(rings, colours, strict=False):
+        outline = shapely.Polygon(ring).buffer(-seam / 2, join_style="mitre")
+        ImageDraw.Draw(image).polygon(
+            (shapely.get_coordinates(outline) * 4 - 0.5).round().ravel().tolist(), colour
+        )
+    return image.reduce(4)
+
+
+def faults_on(rings, pieces):
+    """What is wrong with pieces as an answer to the exact figure, whatever picture they came from."""
+    region = shapely.union_all(
+        [shapely.Polygon(ring).buffer(1e-6, join_style="mitre") for ring in rings]
+    )
+    return check_answer(region, [(p.kind, p.vertices) for p in pieces]).faults

@@ -1,0 +1,92 @@
+import jax
+import numpy as np
+import pytest
+from skimage.metrics import structural_similarity
+
+from tangram_jax import losses
+from tangram_jax.models import Placer
+from tangram_jax.models.convolution import by_lax, by_products
+from tangram_jax.models.paper import dropout
+from tangram_jax.training.tasks import augment
+
+rng = np.random.default_rng(0)
+
+
+@pytest.mark.parametrize("resample", ["same", "down", "up"])
+@pytest.mark.parametrize(
+    ("shape", "size"),
+    [
+        ((4, 40, 34, 16), 11),
+        ((4, 32, 32, 24), 3),
+        ((2, 33, 32, 16), 4),
+        ((2, 9, 7, 3), 5),
+        ((2, 16, 16, 1), 9),
+        ((1, 1, 1, 8), 4),
+    ],
+)
+def test_the_fast_convolution_has_lax_values_and_gradients(shape, size, resample):
+    maps, kernel = (np.float32(rng.normal(size=s)) for s in (shape, (size, size, shape[-1], 16)))
+
+    def with_gradients(convolve):
+        result, backward = jax.vjp(lambda m, k: convolve(m, k, resample), maps, kernel)
+        return result, *backward(jax.random.normal(jax.random.key(0), result.shape))
+
+    for ours, theirs in zip(
+        *(jax.jit(with_gradients, static_argnums=0)(f) for f in (by_products, by_lax)), strict=True
+    ):
+        assert np.abs(ours - theirs).max() < 1e-4 * np.abs(theirs).max()
+
+
+def test_wmae_and_mse_by_hand():
+    truth, drawn = np.float32([[0, 0, 1, 1], [0.5, 0, 0.75, 1]]).reshape(2, 1, 2, 2, 1)
+    assert losses.wmae(drawn, truth) == pytest.approx((5 * 0.5 + 0.25) / 4)
+    assert losses.wmae(drawn, truth, 1.0) == pytest.approx(0.75 / 4)
+    assert losses.mse(drawn, truth) == pytest.approx((0.25 + 0.0625) / 4)
+
+
+def test_ssim_agrees_with_scikit_image():
+    truth = np.float32(rng.random((3, 40, 31, 1)) > 0.5)
+    drawn = np.float32(0.6 * truth + 0.4 * rng.random(truth.shape))
+    options = {"gaussian_weights": True, "use_sample_covariance": False, "data_range": 1}
+    expected = [
+        structural_similarity(a[..., 0], b[..., 0], **options)
+        for a, b in zip(drawn, truth, strict=True)
+    ]
+    assert np.allclose(losses.ssim(drawn, truth), expected, atol=1e-5)
+
+
+def test_augmentation_keeps_pairs_aligned_and_uses_all_eight_symmetries():
+    images = np.tile(np.float32(rng.random((1, 8, 8, 1))), (200, 1, 1, 1))
+    pattern, solution = augment(jax.random.key(0), images, images, noise=0.1)
+    assert len(np.unique(solution, axis=0)) == 8
+    assert np.std(pattern - solution) == pytest.approx(0.1, rel=0.05)
+
+
+def test_dropout_drops_a_fifth_independently():
+    kept = np.asarray(dropout(jax.random.key(0), np.ones((8, 64, 64, 48), np.float32))).reshape(
+        -1, 48
+    )
+    assert (kept == 0).mean() == pytest.approx(0.2, abs=0.003)
+    assert kept.mean() == pytest.approx(1, abs=0.005)
+    assert np.abs(np.corrcoef(kept.T) - np.eye(48)).max() < 0.04
+
+
+def test_the_placer_ignores_position_rotation_and_padding():
+    start, heading = rng.normal(size=(2, 6)) + 1j * rng.normal(size=(2, 6))
+    lengths, left = rng.uniform(0.5, 2, 6), np.array([[2, 0, 1, 1, 1]])
+
+    def edges(turn, shift, room):
+        at, along = start * turn + shift, heading / abs(heading) * turn
+        return np.pad(
+            np.stack([at.real, at.imag, along.real, along.imag, lengths], 1),
+            ((0, room - 6), (0, 0)),
+        )[None]
+
+    placer = Placer(0.25)
+    variables = jax.jit(placer.init)(jax.random.key(0), edges(1, 0, 6), left)
+    first, second = (
+        jax.jit(placer.apply)(variables, e, left).logits
+        for e in (edges(1, 0, 6), edges(np.exp(2j), 3, 9))
+    )
+    assert np.allclose(first, second[:, :6], atol=1e-3)
+    assert (first[..., 3:6] < -1e3).all()  # no medium triangle is left

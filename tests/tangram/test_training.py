@@ -1,0 +1,145 @@
+import dataclasses
+import itertools
+import shutil
+import socket
+import time
+
+import jax
+import numpy as np
+import pytest
+from figures import picture, placed
+
+from tangram_jax import InputError, Predictor, generate
+from tangram_jax.data.loading import load_arrays, prepared
+from tangram_jax.generator import distinct_figures
+from tangram_jax.placer.lessons import lesson
+from tangram_jax.training.checkpoints import load_run
+from tangram_jax.training.config import Config
+from tangram_jax.training.loop import Diverged, train
+
+TINY = Config(size=16, width=1 / 12, batch=4, steps=60, learning_rate=3e-3)
+
+
+@pytest.fixture(scope="module")
+def data_dir(tmp_path_factory):
+    return prepared("paper", tmp_path_factory.mktemp("data")).data_dir_root
+
+
+@pytest.fixture(scope="module")
+def pairs(data_dir):
+    return load_arrays(prepared("paper", data_dir), "validation", TINY.size)
+
+
+@pytest.fixture(scope="module")
+def unbroken(data_dir, pairs, tmp_path_factory):
+    workdir = tmp_path_factory.mktemp("unbroken")
+    train(TINY, workdir, load_arrays(prepared("paper", data_dir), "train", TINY.size), pairs, 5)
+    return workdir
+
+
+@pytest.fixture
+def launch(run, data_dir):
+    flags = [f"--{k}={v}" for k, v in dataclasses.asdict(TINY).items()]
+    return lambda *more, **options: run(
+        "experiments/train.py",
+        *flags,
+        f"--data_dir={data_dir}",
+        "--workdir=run",
+        "--save_every=5",
+        *more,
+        **options,
+    )
+
+
+def losses_of(workdir):
+    return [row["train/loss"] for row in load_run(workdir)[2]]
+
+
+def test_the_loss_falls_and_tensorboard_gets_it(unbroken):
+    assert losses_of(unbroken)[-1] < 0.8 * losses_of(unbroken)[0]
+    assert b"validation/ssim" in next((unbroken / "tensorboard").iterdir()).read_bytes()
+
+
+def test_a_killed_run_resumes_and_ends_equal_to_an_unbroken_one(launch, unbroken, tmp_path):
+    process = launch(wait=False)
+    while not list(tmp_path.glob("run/checkpoints/1[05]*")) and process.poll() is None:
+        time.sleep(0.005)
+    process.kill()
+    process.communicate()
+    assert not (tmp_path / "run/checkpoints/60").exists()
+    assert launch().returncode == 0
+    resumed, whole = load_run(tmp_path / "run"), load_run(unbroken)
+    assert jax.tree.all(jax.tree.map(np.array_equal, resumed[1:], whole[1:]))
+
+
+def test_two_hosts_train_as_one_does_and_their_checkpoint_opens_on_one(launch, unbroken, tmp_path):
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        address = f"--coordinator=127.0.0.1:{probe.getsockname()[1]}"
+    hosts = [
+        launch("--steps=10", address, "--processes=2", f"--process_id={k}", wait=False)
+        for k in (0, 1)
+    ]
+    errors = [host.communicate(timeout=300)[1] for host in hosts]
+    assert [host.returncode for host in hosts] == [0, 0], errors
+    shutil.move(tmp_path / "run", tmp_path / "moved")
+    assert losses_of(tmp_path / "moved") == pytest.approx(losses_of(unbroken)[:2], rel=2e-3)
+
+
+def test_a_moved_run_goes_on_with_more_devices(launch, unbroken, tmp_path):
+    shutil.copytree(unbroken, tmp_path / "run")
+    assert launch("--steps=65", env={"JAX_NUM_CPU_DEVICES": "2"}).returncode == 0
+    assert losses_of(tmp_path / "run")[:-1] == losses_of(unbroken)
+
+
+def test_another_config_is_refused(unbroken, pairs):
+    with pytest.raises(InputError, match=r"loss=wmae \(not mse\)"):
+        train(dataclasses.replace(TINY, loss="mse"), unbroken, pairs, pairs)
+
+
+def test_a_nan_stops_the_run_and_leaves_the_last_checkpoint(unbroken, pairs, tmp_path):
+    shutil.copytree(unbroken, tmp_path / "run")
+    poisoned = pairs | {"pattern": pairs["pattern"] * np.float32("nan")}
+    with pytest.raises(Diverged):
+        train(dataclasses.replace(TINY, steps=61), tmp_path / "run", poisoned, pairs, 1)
+    assert losses_of(tmp_path / "run") == losses_of(unbroken)
+
+
+@pytest.mark.parametrize(
+    ("model", "loss"), [("unet", "ssim"), ("vae_gan", "mse"), ("placer", "wmae")]
+)
+def test_every_model_learns_and_predicts_at_the_inputs_size(model, loss, pairs, tmp_path):
+    config = dataclasses.replace(
+        TINY,
+        model=model,
+        loss=loss,
+        steps=40,
+        width=1 / 16,
+        dataset="edges" if model == "placer" else "paper",
+    )
+    if model == "placer":
+        examples = [
+            lesson(poses, np.random.default_rng(0))
+            for poses in itertools.islice(distinct_figures(0), 8)
+        ]
+        pairs = jax.tree.map(lambda *parts: np.stack(parts), *examples)
+    _, (first, last) = train(config, tmp_path, pairs, pairs, 20)
+    assert last["train/loss"] < first["train/loss"]
+    image = picture(*placed(generate(1)[0]))
+    assert Predictor(tmp_path)(image).shape == image.size[::-1]
+
+
+def test_a_damaged_or_mismatched_checkpoint_is_a_clear_error(unbroken, tmp_path):
+    for name in ("wider", "damaged"):
+        shutil.copytree(unbroken, tmp_path / name)
+    config = tmp_path / "wider/config.json"
+    config.write_text(config.read_text().replace(str(TINY.width), "0.5"))
+    for path in (tmp_path / "damaged/checkpoints").rglob("d/*"):
+        path.write_bytes(b"junk")
+    for name, cause in (
+        ("wider", "doesn't match"),
+        ("damaged", "damaged"),
+        ("absent", "cannot be read"),
+    ):
+        with pytest.raises(InputError, match=cause):
+            Predictor(tmp_path / name)
