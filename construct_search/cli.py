@@ -38,15 +38,19 @@ def _solve_flags(values: flags.FlagValues) -> None:
     flags.DEFINE_integer("max_moves", None, "At most this many lines and circles.", 0, None, values)
     flags.DEFINE_integer("free_points", None, "At most this many free points.", 0, None, values)
     flags.DEFINE_list("tools", None, "line, circle or both, instead of the problem's own.", values)
+    flags.DEFINE_boolean(
+        "redraw", False, "Have Mask R-CNN read the figure after each move.", values
+    )
     _picture_flags(values)
     _guide_flag(values)
 
 
 def _headline(solution: Any) -> str:
-    verdict = (
-        "the fewest possible" if solution.shortest else f"none exists within {solution.searched}"
-    )
-    lines = [f"solved in {solution.moves} move{'s' * (solution.moves != 1)} ({verdict})"]
+    lines = [f"solved in {solution.moves} move{'s' * (solution.moves != 1)}"]
+    if solution.shortest:
+        lines[0] += ", the fewest possible"
+    elif solution.searched >= 0:
+        lines[0] += f"; none was found within {solution.searched}, searching them all"
     if solution.members_solved is not None:
         held, tried = solution.members_solved
         lines += [
@@ -83,7 +87,7 @@ def solve(files: Sequence[str], options: Any) -> int:
 
             limits = options.timeout, options.max_moves, options.free_points, options.tools
             solution = solving.solve(
-                files[index], *limits, options.goal_color, options.reader, watch
+                files[index], *limits, options.goal_color, options.reader, options.redraw, watch
             )
         fields, text = solving.solution_to_json(solution), solution.message
         if folder and solution.status == "solved":

@@ -7,8 +7,9 @@ from typing import Any
 
 from construct_search.construction import Construction, carried_out
 from construct_search.problem import FORMAT_VERSION, Problem, problem_to_json
+from construct_search.search.exhaustive import Perceiver
 from construct_search.search.solver import Finding, search
-from construct_search.sources import Source, load
+from construct_search.sources import Source, load, require_detectron2
 from construct_search.steps import Step, count_moves, step_to_json
 from construct_search.verification import verify
 from puzzle_io import Status
@@ -42,9 +43,17 @@ def _how_deep(finding: Finding) -> str:
     ending = "interrupted" if finding.interrupted else "time ran out"
     if finding.searched < 0:
         return "none found" if finding.finished else f"{ending} before any length was ruled out"
-    free = f"up to {finding.free_points} free point{'s' * (finding.free_points > 1)}"
-    depth = f"none within {finding.searched} moves, with {free if finding.free_points else 'no free points'}"
+    count = finding.free_points
+    free = f"up to {count} free point{'s' * (count > 1)}" if count else "no free points"
+    depth = f"none within {finding.searched} moves, with {free}"
     return depth if finding.finished else f"{ending}; {depth}"
+
+
+def _perceiver() -> Perceiver:
+    require_detectron2()
+    from construct_search.rcnn.redrawing import points_seen
+
+    return points_seen
 
 
 def solve(
@@ -55,13 +64,14 @@ def solve(
     tools: Sequence[str] | None = None,
     goal_color: str | None = None,
     reader: str = "fit",
+    redraw: bool = False,
     watch: Callable[[Finding], None] = lambda _: None,
 ) -> Solution:
     """The shortest construction that is found in `timeout` seconds, or by Ctrl-C.
 
     `source` is a `Problem`, its JSON as a dict, a file, an example's name, a picture, or the
-    result of `from_text`. `watch` is called often with the progress.
-    Raises `InputError` for an input that cannot be used.
+    result of `from_text`. With `redraw`, Mask R-CNN reads the figure again after every move.
+    `watch` is called often with the progress. Raises `InputError` for an unusable input.
     """
     deadline = time.monotonic() + timeout
     problem, family, reading = load(source, goal_color, reader)
@@ -69,7 +79,9 @@ def solve(
     start = Solution("no_solution", problem, relations=reading.relations if reading else ())
     if reading and reading.doubt:
         return replace(start, status=reading.status, message=reading.doubt)
-    finding = search(problem, deadline, max_moves, free_points, watch)
+    finding = search(
+        problem, deadline, max_moves, free_points, watch, _perceiver() if redraw else None
+    )
     ended = replace(start, searched=finding.searched, interrupted=finding.interrupted)
     if finding.steps is None:
         return replace(

@@ -50,6 +50,15 @@ def _read_text(path: Path) -> str:
         raise InputError("the text is not in UTF-8; save it again with that encoding") from None
 
 
+def require_detectron2() -> None:
+    """Says how to get detectron2 where it is missing."""
+    if not importlib.util.find_spec("detectron2"):
+        raise InputError(
+            "Mask R-CNN needs detectron2: run `make detectron` in the project's folder, "
+            "then use .detectron/bin/construct"
+        )
+
+
 def reader_named(name: str) -> "Reader":
     """ "fit", or "mask_rcnn", which needs detectron2."""
     require_known("reader", "reader", [name], READERS)
@@ -57,11 +66,7 @@ def reader_named(name: str) -> "Reader":
         from construct_search.vision.proposals import propose
 
         return propose
-    if not importlib.util.find_spec("detectron2"):
-        raise InputError(
-            "the reader `mask_rcnn` needs detectron2: run `make detectron` in the project's "
-            "folder, then use .detectron/bin/construct"
-        )
+    require_detectron2()
     from construct_search.rcnn.reader import propose as detect
 
     return detect

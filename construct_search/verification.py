@@ -37,7 +37,7 @@ class Verdict:
 
     fault: str = ""
     goal: int = 0  # which alternative they reach, or come nearest to
-    fragile: bool = False  # they are exact as placed, but a free point has no room to move
+    fragile: bool = False  # they may be right, but too shaky or too cramped to be sure of
 
 
 def _miss(figure: Mapping[str, Shape], want: Shape, scale: float) -> float:
@@ -83,7 +83,7 @@ def _check_as_placed(problem: Problem, steps: Sequence[Step], scale: float, far:
     wanted = f"the goal {kind_of(goal[misses[best].index(miss)])}"
     if miss == float("inf"):
         return Verdict(f"{wanted} is never drawn", best)
-    return Verdict(f"{wanted} is missed by {miss * scale:.2g}", best)
+    return Verdict(f"{wanted} is missed by {miss * scale:.2g}", best, miss < MISS_OF_SHORT)
 
 
 def _check_free_points(

@@ -71,7 +71,7 @@ def _ours(config: Config, repeats: int) -> Row:
         nonlocal state
         state, _ = jax.block_until_ready(jitted.train(state, batch()))
 
-    one = np.float32(pictures[:1]) / 255
+    one = pictures[:1] / np.float32(255)
     row = _row(
         config, step, lambda: np.asarray(draw(state.parameters, state.statistics, one)), repeats
     )
@@ -88,7 +88,7 @@ def _keras(config: Config, repeats: int) -> Row:
     import keras_yardstick
 
     step, infer = keras_yardstick.build(config.model, config.size)
-    pictures = np.float32(_pictures(config)) / 255
+    pictures = _pictures(config) / np.float32(255)
     return _row(config, lambda: step(pictures, pictures), lambda: infer(pictures[:1]), repeats)
 
 

@@ -17,7 +17,7 @@ WORKDIR = flags.DEFINE_string("workdir", "runs/placer", "A run of the placer, at
 
 def main(_: list[str]) -> None:
     logging.set_verbosity(logging.ERROR)
-    config, state, _ = load_run(Path(WORKDIR.value))
+    config, state, _history = load_run(Path(WORKDIR.value))
     if (config.model, config.width) != ("placer", 1):
         raise app.UsageError("only the placer at width 1 can be shipped")
     target = Path(tangram_jax.__file__).parent / WEIGHTS

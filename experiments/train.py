@@ -50,9 +50,7 @@ def main(argv: list[str]) -> int:
         address = None if FLAGS.coordinator == "auto" else FLAGS.coordinator
         jax.distributed.initialize(address, FLAGS.processes, FLAGS.process_id)
     try:
-        config = Config(
-            **{option.name: FLAGS[option.name].value for option in dataclasses.fields(Config)}
-        )
+        config = Config(**{o.name: getattr(FLAGS, o.name) for o in dataclasses.fields(Config)})
         workdir = Path(FLAGS.workdir or f"runs/{config.model}-{config.loss}")
         check_workdir(workdir, config)
         builder = prepared(config.dataset, FLAGS.data_dir, FLAGS.manual_dir)

@@ -86,7 +86,7 @@ def reduced(pixels: Pixels, longest: int) -> tuple[Pixels, int]:
     if factor == 1:
         return pixels, 1
     image = Image.fromarray(pixels[..., 0] if pixels.shape[2] == 1 else pixels)
-    return np.atleast_3d(image.reduce(factor)), factor
+    return np.atleast_3d(np.asarray(image.reduce(factor))), factor
 
 
 def _rim(pixels: np.ndarray) -> np.ndarray:
@@ -103,7 +103,7 @@ def paper_of(pixels: Pixels) -> Float[np.ndarray, "#height #width channels"]:
     across = np.polynomial.legendre.legvander(np.linspace(-1, 1, _PAPER_GRID), _PAPER_DEGREE)
     values = cells.reshape(_PAPER_GRID**2, -1).astype(float)
     paper = np.pad(np.zeros((_PAPER_GRID - 4,) * 2, bool), 2, constant_values=True).ravel()
-    surface = np.broadcast_to(colour, values.shape)
+    surface: np.ndarray = np.broadcast_to(colour, values.shape)
     # Start from the rim with a stiff surface, and let it bend as it takes in more of the paper.
     for degree in (0, 1, 1, 2, 2, 2, 3, 3, _PAPER_DEGREE, _PAPER_DEGREE):
         orders = [(i, j) for i in range(degree + 1) for j in range(degree + 1 - i)]

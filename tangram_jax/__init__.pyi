@@ -2,10 +2,10 @@ from .check import Fit as Fit
 from .generator import generate as generate
 from .generator import silhouette_of as silhouette_of
 from .pieces import Piece as Piece
+from .prediction import Predictor as Predictor
+from .prediction import predict as predict
 from .solving import InputError as InputError
 from .solving import Solution as Solution
 from .solving import check_answer as check_answer
 from .solving import solve as solve
 from .views.figures import draw as draw
-from .prediction import Predictor as Predictor
-from .prediction import predict as predict

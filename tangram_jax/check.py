@@ -11,7 +11,7 @@ import shapely
 from jaxtyping import Float
 
 from tangram_jax.pieces import AREAS, CORNER_COUNT, CORNERS, KINDS, SET
-from tangram_jax.silhouette import Silhouette
+from tangram_jax.silhouette import Silhouette, union_of
 
 Placed = tuple[str, Float[np.ndarray, "corners 2"]]  # a kind and its vertices
 
@@ -77,12 +77,12 @@ def check(pieces: Sequence[Placed], silhouette: Silhouette) -> Fit:
     if faults := named(_shape_faults(pieces, polygons, leg)):
         return Fit(0.0, 0.0, tuple(faults))
 
-    region, union = silhouette.simplify(_SMOOTHING * leg), shapely.union_all(polygons)
+    region, union = silhouette.simplify(_SMOOTHING * leg), union_of(polygons)
     overlap = max(0.0, 1 - union.area / areas.sum())
     if overlap > MAX_OVERLAP:
         faults += named(_overlap_faults(polygons, areas.sum()))
     outside = ~shapely.covers(region.buffer(MAX_STRAY * leg, quad_segs=4), polygons)
-    faults += named((k, "sticks out") for k in np.flatnonzero(outside))
+    faults += named((k, "sticks out") for k in np.flatnonzero(outside).tolist())
     reach = union.buffer(MAX_STRAY * leg, quad_segs=4)
     if not reach.covers(region):
         bare = max(shapely.get_parts(region.difference(reach)), key=lambda part: part.area)

@@ -12,7 +12,7 @@ from puzzle_io.batch import Report, run_batch
 from puzzle_io.commands import Command, define_batch_flags, output_folder, run_command
 from puzzle_io.files import output_stems, write_atomically
 from puzzle_io.machine import core_count
-from puzzle_io.outcome import InputError, naming
+from puzzle_io.outcome import naming
 
 PIECES = 7
 SHEET = "sheet"

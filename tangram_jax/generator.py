@@ -171,5 +171,5 @@ def generate(count: int, seed: int = 0, habit: str | None = None) -> list[tuple[
 
 def silhouette_of(pieces: tuple[Piece, ...]) -> Silhouette:
     """The region that pieces cover."""
-    union = shapely.union_all([shapely.Polygon(piece.vertices) for piece in pieces])
-    return closed(union, 1e-6 * pieces[0].leg)
+    parts = shapely.GeometryCollection([shapely.Polygon(piece.vertices) for piece in pieces])
+    return closed(parts, 1e-5 * pieces[0].leg)

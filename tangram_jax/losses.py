@@ -5,7 +5,7 @@ import jax.numpy as jnp
 import numpy as np
 from jaxtyping import Array, Float
 
-Images = Float[Array, "batch height width 1"]
+Images = Float[Array | np.ndarray, "batch height width 1"]
 PerImage = Float[Array, "batch"]
 
 SSIM_SIGMA = 1.5  # with 11 taps and these constants, as Wang and others defined it
@@ -16,7 +16,7 @@ SSIM_C1, SSIM_C2 = 0.01**2, 0.03**2
 @jax.jit
 def mse(drawn: Images, truth: Images) -> PerImage:
     """The mean squared error."""
-    return ((drawn - truth) ** 2).mean((1, 2, 3))
+    return jnp.square(drawn - truth).mean((1, 2, 3))
 
 
 @jax.jit
@@ -29,7 +29,7 @@ def _window(extent: int) -> Float[np.ndarray, "windows extent"]:
     """Each row averages one window that lies wholly inside the image."""
     offset = np.arange(extent) - np.arange(extent - SSIM_TAPS + 1)[:, None] - SSIM_TAPS // 2
     weights = np.exp(-0.5 * (offset / SSIM_SIGMA) ** 2) * (np.abs(offset) <= SSIM_TAPS // 2)
-    return np.float32(weights / weights.sum(1, keepdims=True))
+    return (weights / weights.sum(1, keepdims=True)).astype(np.float32)
 
 
 @jax.jit

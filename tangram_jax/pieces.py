@@ -9,7 +9,7 @@ from jaxtyping import Float
 
 _R2 = math.sqrt(2)
 # Each outline turns from +x towards +y, and its first side lies along +x.
-_OUTLINES = {
+_OUTLINES: dict[str, Sequence[tuple[float, float]]] = {
     "large_triangle": [(0, 0), (2, 0), (0, 2)],
     "medium_triangle": [(0, 0), (_R2, 0), (0, _R2)],
     "small_triangle": [(0, 0), (1, 0), (0, 1)],

@@ -18,9 +18,9 @@ from puzzle_io.files import PathLike
 from puzzle_io.pictures import PictureLike, open_picture
 from tangram_jax.models import Placer
 from tangram_jax.placer.assembling import place_pieces
+from tangram_jax.raster import painted
 from tangram_jax.reading.picture import readings
 from tangram_jax.silhouette import Silhouette, leg_of
-from tangram_jax.raster import painted
 from tangram_jax.solving import BLANK, obstacle
 from tangram_jax.views.cuts import LEG, SIZE, Picture, cut_picture
 
@@ -56,7 +56,7 @@ def _placing_painter(parameters: Any, width: float) -> Painter:
     return lambda region, shape: cut_picture(region, place_pieces(network, region), shape)
 
 
-def _drawing_painter(draw: Callable[[jax.Array], jax.Array], size: int) -> Painter:
+def _drawing_painter(draw: Callable[[np.ndarray], jax.Array], size: int) -> Painter:
     """The paper's models know one scale and one place, so the figure is brought there and back."""
 
     def paint(region: Silhouette, shape: tuple[int, ...]) -> Picture:
@@ -65,7 +65,7 @@ def _drawing_painter(draw: Callable[[jax.Array], jax.Array], size: int) -> Paint
         shift = SIZE / 2 - zoom * (low + high) / 2
         pattern = painted(shapely.transform(region, lambda xy: xy * zoom + shift), (SIZE, SIZE))
         pattern = cv2.resize(pattern, (size, size), interpolation=cv2.INTER_AREA)
-        drawn = np.asarray(draw(np.float32(pattern)[None, :, :, None] / 255))[0, :, :, 0]
+        drawn = np.asarray(draw(pattern[None, :, :, None] / np.float32(255)))[0, :, :, 0]
         back = np.column_stack([np.eye(2) * zoom, shift + zoom / 2]) * size / SIZE - [0, 0, 0.5]
         flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
         return cv2.warpAffine(

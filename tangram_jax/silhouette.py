@@ -1,13 +1,17 @@
 """A silhouette is a shapely region, in the coordinates of its input."""
 
 import math
+from collections.abc import Sequence
+from typing import TypeAlias
 
+import numpy as np
 import shapely
 
 from tangram_jax.pieces import TOTAL_AREA
 
-Silhouette = shapely.Geometry
+Silhouette: TypeAlias = shapely.Geometry
 
+_GRID_BITS = 36
 SPECK = 0.02  # of the area: a third of the smallest piece
 PINHOLE = 0.001  # of the area
 STROKE = 0.12  # of the stoutest part's thickness: a frame or a caption, never a piece
@@ -16,6 +20,15 @@ STROKE = 0.12  # of the stoutest part's thickness: a frame or a caption, never a
 def leg_of(silhouette: Silhouette) -> float:
     """The small triangle's leg, if the pieces cover exactly this area."""
     return math.sqrt(silhouette.area / TOTAL_AREA)
+
+
+def union_of(regions: Sequence[shapely.Geometry] | np.ndarray) -> shapely.Geometry:
+    """The union on a fine grid. Without one, GEOS can lose a piece whose sides nearly coincide."""
+    if not len(regions) or shapely.is_empty(regions).all():
+        return shapely.MultiPolygon()
+    extent = np.abs(shapely.total_bounds(regions)).max()
+    on_grid = shapely.union_all(regions, grid_size=2.0 ** (math.frexp(extent)[1] - _GRID_BITS))
+    return shapely.set_precision(on_grid, 0)
 
 
 def tidied(region: shapely.Geometry) -> Silhouette:
@@ -36,7 +49,9 @@ def tidied(region: shapely.Geometry) -> Silhouette:
     return shapely.MultiPolygon([part for part in parts if part.area > SPECK * total])
 
 
-def closed(silhouette: Silhouette, radius: float) -> Silhouette:
-    """The silhouette with every crack narrower than twice `radius` filled."""
-    outline = silhouette.simplify(radius / 4)
-    return tidied(outline.buffer(radius, join_style="mitre").buffer(-radius, join_style="mitre"))
+def closed(region: shapely.Geometry, radius: float) -> Silhouette:
+    """The union of a region's parts, with every crack narrower than twice `radius` filled."""
+    parts = shapely.simplify(shapely.get_parts(region), radius / 4)
+    grown = union_of(shapely.buffer(parts, radius, quad_segs=4))
+    # A trace less, or parts that touch at a point would pinch, which GEOS handles badly.
+    return tidied(grown.buffer(-0.95 * radius, quad_segs=4))

@@ -22,6 +22,7 @@ from tangram_jax.solver.attempts import Filling, fillings, same_arrangement
 SMALLEST_LEG = 8  # pixels
 WIDEST = 40  # legs from one side of a figure to the other
 ROOM_FOR_LARGE_TRIANGLE = 0.4  # legs: its incircle has a radius of 0.59
+TOO_THIN = "it is too thin everywhere to hold a large triangle"
 BLANK = "there is no figure in it"
 
 
@@ -48,9 +49,8 @@ def obstacle(reading: Reading) -> str:
         return f"the figure is too small: a piece's shortest side needs {SMALLEST_LEG} pixels"
     if (parts := shapely.get_num_geometries(region)) > len(SET):
         return f"it has {parts} separate regions, and there are only seven pieces"
-    too_thin = "it is too thin everywhere to hold a large triangle"
     if region.area / region.length < 0.08 * leg:
-        return too_thin
+        return TOO_THIN
     if np.ptp(np.reshape(region.bounds, (2, 2)), axis=0).max() > WIDEST * leg:
         return f"it spreads over more than {WIDEST} times a piece's shortest side"
     return ""
@@ -61,13 +61,13 @@ def _merit(filling: Filling) -> tuple[int, float]:
 
 
 def _refusal(silhouette: Silhouette, closest: Filling) -> str:
+    leg = leg_of(silhouette)
     if closest.fit:
         return f"the seven pieces come close, but {closest.fit.faults[0]}"
+    if silhouette.simplify(0.02 * leg).buffer(-ROOM_FOR_LARGE_TRIANGLE * leg).is_empty:
+        return TOO_THIN
     if closest.pieces:
         return f"only {len(closest.pieces)} of the seven pieces could be fitted"
-    leg = leg_of(silhouette)
-    if silhouette.simplify(0.02 * leg).buffer(-ROOM_FOR_LARGE_TRIANGLE * leg).is_empty:
-        return "it is too thin everywhere to hold a large triangle"
     return "its outline has no corner that a piece fits"
 
 

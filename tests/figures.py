@@ -35,7 +35,7 @@ def picture(rings, size, colours=("black",) * 7, paper="white", seam=0.0):
 
 
 def faults_on(rings, pieces):
-    """What is wrong with pieces as an answer to the exact figure, whatever picture they came from."""
+    """What is wrong with pieces as an answer to the exact figure, not to its picture."""
     region = shapely.union_all(
         [shapely.Polygon(ring).buffer(1e-6, join_style="mitre") for ring in rings]
     )

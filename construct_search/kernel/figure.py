@@ -121,7 +121,8 @@ def _undrawn(figure: Figure) -> MoveMask:
     on_line = on & jnp.where(is_circle, 0, bits).sum(dtype=word)
     index = jnp.arange(points.shape[-1], dtype=jnp.int32)
     i, j = index[:, None], index
-    real = (i < figure.point_count) & (j < figure.point_count)
+    exists = ~jnp.isnan(figure.points[0])
+    real = exists[:, None] & exists
     lines = (i > j) & (on_line[:, None] & on == 0)
     circles = (i != j) & (about[:, None] & on == 0)
     return jnp.stack([real & lines, real & circles])

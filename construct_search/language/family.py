@@ -215,13 +215,14 @@ class Family:
 
     def random_member(self, rng: random.Random, spread: float, widening: float = 0.0) -> Member:
         """A figure with each free point up to `spread` pixels from its usual place."""
+
+        def scattered(_: str, usual: complex) -> complex:
+            return usual + complex(rng.uniform(-spread, spread), rng.uniform(-spread, spread))
+
         first_fault = None
-        for attempt in range(TRIES):
-            reach = spread + widening * attempt
+        for _ in range(TRIES):
             try:
-                return self.member(
-                    lambda _, at, r=reach: at + complex(rng.uniform(-r, r), rng.uniform(-r, r))
-                )  # type: ignore[misc]
+                return self.member(scattered)
             except NoSuchMember as fault:
-                first_fault = first_fault or fault
+                first_fault, spread = first_fault or fault, spread + widening
         raise InputError(str(first_fault))

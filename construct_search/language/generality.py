@@ -1,8 +1,9 @@
 """Whether a construction that solves one member of a family solves the others."""
 
 import random
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -25,6 +26,10 @@ def _drift(before: Member, after: Member) -> Callable[[complex], complex]:
     return lambda p: complex(new.mean() + factor * (p - old.mean()))
 
 
+def _meetings(step: Step, objects: Mapping[str, Any]) -> list[complex]:
+    return meeting_points(objects[step.inputs[0]], objects[step.inputs[1]], SCALE)
+
+
 def _followed(
     steps: Sequence[Step],
     before: dict[str, Shape],
@@ -35,9 +40,7 @@ def _followed(
     figure = dict(given)
     for step in steps:
         if step.op == "intersect":
-            old, new = (
-                meeting_points(*(f[name] for name in step.inputs), SCALE) for f in (before, figure)
-            )  # type: ignore[arg-type,call-arg]
+            old, new = (_meetings(step, objects) for objects in (before, figure))
             if len(old) == len(new) == 2:
                 step = replace(step, at=new[abs(old[1] - step.at) < abs(old[0] - step.at)])
         figure = replay(figure, [step], SCALE, drift)

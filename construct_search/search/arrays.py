@@ -1,6 +1,6 @@
 """Kernel functions over host arrays of any length, and keys that identify their results."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 import jax.numpy as jnp
@@ -9,7 +9,7 @@ from jaxtyping import Bool, Float, Int
 
 from construct_search.kernel import curves as geometry
 from construct_search.search.devices import padded, program
-from construct_search.shapes import Circle, Point, Shape, Straight
+from construct_search.shapes import Circle, Point, Shape, Straight, StraightKind
 
 Points = Float[np.ndarray, "2 n"]
 Curves = Float[np.ndarray, "6 n"]
@@ -41,6 +41,23 @@ def curves_of(shapes: Iterable[Shape]) -> Curves:
             low, high = (start.imag + reach for reach in shape.extent)
             rows.append((normal.real, normal.imag, start.real, 0, low, high))
     return np.array(rows, float).reshape(-1, 6).T
+
+
+def shapes_of(curves: Curves) -> Iterator[Shape]:
+    """The inverse of `curves_of`."""
+    for x, y, size, is_circle, low, high in curves.T.tolist():
+        if is_circle:
+            yield Circle(complex(x, y), size)
+            continue
+        start = low if np.isfinite(low) else 0.0
+        kind: StraightKind = (
+            "segment" if np.isfinite(high) else "ray" if np.isfinite(low) else "line"
+        )
+        ends = (
+            complex(x, y) * complex(size, t)
+            for t in (start, high if kind == "segment" else start + 1)
+        )
+        yield Straight(kind, *ends)
 
 
 def carriers(curves: Curves) -> Curves:
@@ -92,7 +109,7 @@ def coverage(first: Curves, second: Curves) -> Bool[np.ndarray, "first second"]:
 
 def distinct(same: Bool[np.ndarray, "n n"]) -> Bool[np.ndarray, "n"]:
     """Marks the objects that no earlier one stands for, given a table of which does."""
-    return ~np.triu(same, 1).any(0)
+    return np.triu(same, 1).sum(0) == 0
 
 
 def keys(objects: Float[np.ndarray, "components *n"]) -> Int[np.ndarray, "*n"]:

@@ -85,9 +85,9 @@ def _derive(table: _Incidences, allowed: Iterable[int]) -> _Derivation:
     def add(curve: int) -> None:
         drawn.add(curve)
         for point in table.on[curve]:
-            if point not in derived.points:
-                if pair := next((p for p in table.made_by[point] if drawn.issuperset(p)), None):
-                    derived.points[point] = pair
+            pair = next((pair for pair in table.made_by[point] if drawn.issuperset(pair)), None)
+            if pair:
+                derived.points.setdefault(point, pair)
 
     def defining_points(curve: int) -> tuple[int, int] | None:
         known = [point for point in table.on[curve] if point in derived.points]

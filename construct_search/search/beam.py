@@ -5,6 +5,7 @@ Waypoints mark out that ground: points that the goal suggests, or parts of a kno
 """
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -64,13 +65,9 @@ def _ground_gained(goal: Goal, level: _Level) -> Float[np.ndarray, "batch"]:
     first, last = seen.first_on[:, :curves], seen.last_on[:, :curves]
     support = (first >= 0) * 1 + ((first < last) & (goal.curves[3] == 0))
     per_curve = np.where(seen.drawn[:, :curves], 3, support)
-    return sum(
-        gained @ np.where(np.arange(gained.shape[1]) < required, 1, WAYPOINT_WORTH)
-        for gained, required in (
-            (per_point, goal.required_points),
-            (per_curve, goal.required_curves),
-        )
-    )
+    point_worth = np.where(np.arange(points) < goal.required_points, 1, WAYPOINT_WORTH)
+    curve_worth = np.where(np.arange(curves) < goal.required_curves, 1, WAYPOINT_WORTH)
+    return per_point @ point_worth + per_curve @ curve_worth
 
 
 def _point_chances(goal: Goal, level: _Level, rows: np.ndarray) -> Float[np.ndarray, "rows points"]:
@@ -154,7 +151,7 @@ def beam(
         rank = level.surprise - settings.greed * _ground_gained(goal, level)
         found = [_Children(plan.forced, np.zeros(len(plan.forced.code)))]
         for jobs in _in_jobs(np.r_[plan.aiming, plan.free], FIGURES_PER_JOB // 2):
-            found += spread(lambda rows, level=level: _aimed_children(goal, level, rows), jobs)
+            found += spread(partial(_aimed_children, goal, level), jobs)
             yield Progress(0)
         guided = join(found)
 
@@ -163,7 +160,7 @@ def beam(
         free = free[: np.searchsorted(listed, LISTED_PER_KEPT * settings.width) + 1]
         found = [guided]
         for jobs in _in_jobs(free, max(len(free) // JOBS_PER_PAUSE, 32)):
-            found += spread(lambda rows, level=level: _blind_children(goal, level, rows), jobs)
+            found += spread(partial(_blind_children, goal, level), jobs)
         children = join(found)
         promise = rank[children.options.parent] + children.surprise
         promise[: len(guided.surprise)] -= settings.greed
@@ -173,7 +170,7 @@ def beam(
         grown: list[_Level] = []
         for jobs in _in_jobs(chosen, FIGURES_PER_JOB):
             picks = [take(children, some) for some in jobs]
-            grown += spread(lambda some, level=level: _grow(goal, level, some), picks)
+            grown += spread(partial(_grow, goal, level), picks)
             yield Progress(sum(map(len, jobs)))
         level = join(grown)
         level = take(level, np.unique(level.identity, return_index=True)[1])

@@ -4,11 +4,12 @@ import cmath
 import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from construct_search.frame import Frame, frame_of
-from construct_search.kernel.figure import Figure, figure_of
+from construct_search.kernel.figure import figure_of
 from construct_search.problem import Problem
 from construct_search.search import arrays, symmetry
 from construct_search.search.devices import padded, program
@@ -35,7 +36,7 @@ class Board:
     point_names: tuple[str, ...]
     curve_names: tuple[str, ...]
     given_curves: tuple[Curve, ...]
-    figure: Figure  # the named points come first, then the crossings of the given curves
+    figure: Any  # a Figure of NumPy arrays: the named points, then the givens' crossings
     goals: tuple[tuple[Shape, ...], ...]  # one of each set of mirror images
     symmetries: tuple[symmetry.Motion, ...]
 

@@ -5,13 +5,13 @@ Goal curves are outside that order, since they are drawn as soon as they can be.
 """
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
+from construct_search.search import arrays, moves
 from construct_search.search import frontier as batches
-from construct_search.search import moves
 from construct_search.search.assembly import Sketch
 from construct_search.search.board import MAX_POINTS, Board, FreePoint
 from construct_search.search.devices import batch_factor, spread, worker_count
@@ -21,6 +21,10 @@ from construct_search.search.goal import Goal
 PLAYS_PER_JOB = 8192
 PAIRS_PER_JOB = 1 << 18  # bounds the moves that one job can add to the stack
 JOBS_PER_WORKER = 2
+
+
+# Given a figure's points and curves, which of the points may be used.
+Perceiver = Callable[[Board, arrays.Points, arrays.Curves], np.ndarray]
 
 
 class Progress(NamedTuple):
@@ -53,12 +57,25 @@ class _Search(NamedTuple):
     goal: Goal
     roots: Sequence[tuple[FreePoint, ...]]
     length: int
+    perceive: Perceiver | None
+
+    def as_perceived(self, frontier: Frontier) -> Frontier:
+        """The figures without the points that go unseen."""
+        if self.perceive is None:
+            return frontier
+        points = frontier.figures.points.copy()
+        for row, curves, count in zip(
+            points, frontier.figures.curves, frontier.figures.curve_count, strict=True
+        ):
+            row[:, ~self.perceive(self.board, row, curves[:, :count])] = np.nan
+        return batches.advance(self.goal, frontier.figures._replace(points=points), frontier.root)
 
     def in_order(self, frontier: Frontier, options: Options, floor: moves.Codes) -> _Pending:
         parent, code = take(options, options.code > floor[options.parent])
         return _Pending(frontier, parent, code, code)
 
     def sort_out(self, frontier: Frontier, floor: moves.Codes, depth: int) -> _Outcome:
+        frontier = self.as_perceived(frontier)
         plan = batches.triage(self.goal, frontier, self.length - depth)
         aimed = batches.aimed_moves(self.goal, frontier, plan.aiming, plan.points, plan.curves)
         parent, code = plan.forced
@@ -117,10 +134,14 @@ def _next_job(piles: dict[int, list[_Pending]]) -> tuple[int, list[_Pending]]:
 
 
 def exhaust(
-    board: Board, goal: Goal, roots: Sequence[tuple[FreePoint, ...]], length: int
+    board: Board,
+    goal: Goal,
+    roots: Sequence[tuple[FreePoint, ...]],
+    length: int,
+    perceive: Perceiver | None = None,
 ) -> Iterator[Progress]:
     """Finds every construction of at most `length` moves, and pauses after each round."""
-    search = _Search(board, goal, roots, length)
+    search = _Search(board, goal, roots, length, perceive)
     piles: dict[int, list[_Pending]] = defaultdict(list)
     first = search.sort_out(batches.start(board, goal, roots), np.full(len(roots), moves.NONE), 0)
     outcomes = [first]

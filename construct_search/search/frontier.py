@@ -97,9 +97,10 @@ def _aimed(figures: rules.Figure, points: jax.Array, curves: jax.Array, targets:
     return jax.vmap(rules.moves_through, (0, 0, None))(figures, aims, counts.max())
 
 
-def _surveyed(
+def advance(
     goal: Goal, figures: Any, root: np.ndarray, codes: moves.Codes | None = None
 ) -> Frontier:
+    """Each figure after its own move, if any, with a survey of the goal."""
     curves = int(figures.curve_count[0])
     points = int(figures.point_count.max()) + 2 * curves
     figures = _resized(figures, bucket(points, POINT_ROOM_TO_PLAY), bucket(curves + 1, CURVE_ROOM))
@@ -113,18 +114,13 @@ def _surveyed(
 def start(board: Board, goal: Goal, roots: Sequence[Sequence[FreePoint]]) -> Frontier:
     """The board with each set of free points."""
     points = [np.hstack([board.points, arrays.from_complex(p.at for p in root)]) for root in roots]
-    figures = rules.Figure(
+    figures = board.figure._replace(
         points=np.stack([padded(some, MAX_POINTS) for some in points]),
         curves=np.repeat(board.figure.curves[None], len(roots), 0),
         point_count=board.figure.point_count + np.array([len(root) for root in roots], np.int32),
         curve_count=np.repeat(board.figure.curve_count, len(roots)),
     )
-    return _surveyed(goal, figures, np.arange(len(roots), dtype=np.int32))
-
-
-def advance(goal: Goal, figures: Any, root: np.ndarray, codes: moves.Codes) -> Frontier:
-    """Each figure after its own move."""
-    return _surveyed(goal, figures, root, codes)
+    return advance(goal, figures, np.arange(len(roots), dtype=np.int32))
 
 
 def _scan(

@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from jaxtyping import Bool, Int
 
 from construct_search.kernel.figure import CIRCLE, LINE
-from construct_search.kernel.targets import Survey, Targets
+from construct_search.kernel.targets import Targets
 from construct_search.search import arrays, moves
 from construct_search.search.board import Board
 from construct_search.search.devices import bucket, padded
@@ -35,7 +35,8 @@ class Goal:
         counts = self.points.shape[1], self.curves.shape[1]
         room = bucket(max(counts), TARGET_ROOM)
         points, curves = padded(self.points, room), padded(self.curves, room)
-        return Targets(points, curves, np.int32(counts[0]), np.int32(counts[1] * with_curves))
+        fields: Any = points, curves, np.int32(counts[0]), np.int32(counts[1] * with_curves)
+        return Targets(*fields)
 
 
 def _joined(required: np.ndarray, optional: np.ndarray, same: np.ndarray) -> tuple[np.ndarray, int]:
@@ -84,7 +85,7 @@ class Outlook(NamedTuple):
 
     @property
     def done(self) -> Bool[np.ndarray, "batch"]:
-        return ~(self.missing_points.any(1) | self.missing_curves.any(1))
+        return self.missing_points.sum(1) + self.missing_curves.sum(1) == 0
 
     @property
     def fewest_detours(self) -> Int[np.ndarray, "batch"]:
@@ -92,8 +93,8 @@ class Outlook(NamedTuple):
         return np.maximum(self.detours_for.max(1, initial=0), stuck)
 
 
-def outlook(goal: Goal, seen: Survey) -> Outlook:
-    """Reads a batch of surveys."""
+def outlook(goal: Goal, seen: Any) -> Outlook:
+    """Reads a `Survey` of NumPy arrays with a leading batch axis."""
     points, curves = goal.required_points, goal.required_curves
     missing_points, missing_curves = seen.point_index[:, :points] < 0, ~seen.drawn[:, :curves]
     still_to_cross = missing_curves.astype(np.int16) @ goal.on[:points, :curves].T

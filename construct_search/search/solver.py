@@ -12,7 +12,7 @@ from construct_search.problem import Problem
 from construct_search.search import arrays, beam, planner
 from construct_search.search.assembly import Assembled, Sketch, assemble
 from construct_search.search.board import Board, FreePoint, host_choices, scatter, set_up
-from construct_search.search.exhaustive import Progress, exhaust
+from construct_search.search.exhaustive import Perceiver, Progress, exhaust
 from construct_search.search.goal import Goal, goal_on
 from construct_search.steps import Step, count_moves
 from construct_search.verification import verify
@@ -59,6 +59,7 @@ class _Books:
     bound: int  # only a construction of at most this many moves is news
     deadline: float
     searched: list[int]  # by the number of free points
+    perceive: Perceiver | None = None
     best: tuple[Goal, Assembled] | None = None
     plans: list[tuple[Goal, Assembled]] = field(default_factory=list)
     doubted: int = DEEPEST + 1  # the shortest length at which an answer may have been lost
@@ -95,7 +96,8 @@ class _Books:
 
     def finding(self, **ending: bool) -> Finding:
         steps = self.best[1].steps if self.best else None
-        searched = min(*self.searched, self.doubted - 1)
+        # What a network overlooked was not searched.
+        searched = -1 if self.perceive else min(*self.searched, self.doubted - 1)
         return Finding(steps, searched, len(self.searched) - 1, self.figures, **ending)
 
 
@@ -111,7 +113,7 @@ def _exhaustive(books: _Books, free_points: int) -> Strategy:
     for length in range(DEEPEST + 1):
         spent = 0.0
         searches = [
-            zip(itertools.repeat(goal), exhaust(books.board, goal, some, length))
+            zip(itertools.repeat(goal), exhaust(books.board, goal, some, length, books.perceive))
             for goal, some in zip(books.goals, roots, strict=True)
         ]
         resumed = time.monotonic()
@@ -130,7 +132,7 @@ def _exhaustive(books: _Books, free_points: int) -> Strategy:
         hope = 1.0 if GROWTH * spent < books.deadline - time.monotonic() else 0.3
 
 
-def _interleaved(searches: list[Iterator]) -> Iterator:
+def _interleaved(searches: Iterable[Iterator]) -> Iterator:
     return (item for turn in itertools.zip_longest(*searches) for item in turn if item is not None)
 
 
@@ -198,6 +200,7 @@ def search(
     max_moves: int | None = None,
     free_points: int | None = None,
     watch: Callable[[Finding], None] = lambda _: None,
+    perceive: Perceiver | None = None,
 ) -> Finding:
     """The shortest construction found by `deadline` (of `time.monotonic`) or by Ctrl-C."""
     board = set_up(problem)
@@ -209,12 +212,14 @@ def search(
         free_points=allowed,
         bound=planner.MAX_CURVES if max_moves is None else max_moves,
         deadline=deadline,
+        perceive=perceive,
         searched=[-1] * (exhaustive_free_points + 1),
     )
     provers = [_exhaustive(books, count) for count in range(exhaustive_free_points + 1)]
+    others = [] if perceive else [_planning(books), _shortening(books)]
     head_start = HEAD_START if max_moves is None else HEAD_START_UNDER_LIMIT
     try:
-        for _ in _take_turns(books, provers, [_planning(books), _shortening(books)], head_start):
+        for _ in _take_turns(books, provers, others, head_start):
             watch(books.finding())
             if time.monotonic() > deadline:
                 return books.finding()

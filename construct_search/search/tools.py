@@ -25,8 +25,8 @@ def _both(f: Array, g: Array) -> tuple[Array, Array]:
     return found[:, 0], found[:, 1]
 
 
-def _other(f: Array, g: Array, known: Array) -> Array:
-    first, second = _both(f, g)
+def _other(curves: Strokes, known: Array) -> Array:
+    first, second = _both(*curves)
     return jnp.where(same_point(first, known), second, first)
 
 
@@ -43,14 +43,19 @@ def _perpendicular_bisector(a: Array, b: Array, _: Array) -> Strokes:
     return [*arcs, line_through(*_both(*arcs))]
 
 
+def _circle_on_diameter(a: Array, b: Array, _: Array) -> Strokes:
+    base, bisector = line_through(a, b), _perpendicular_bisector(a, b, a)
+    return [base, *bisector, circle_through(_both(base, bisector[-1])[0], a)]
+
+
 def _dropped_perpendicular(a: Array, b: Array, p: Array) -> Strokes:
     arcs = [circle_through(a, p), circle_through(b, p)]
-    return [*arcs, line_through(p, _other(*arcs, p))]
+    return [*arcs, line_through(p, _other(arcs, p))]
 
 
 def _raised_perpendicular(a: Array, b: Array, _: Array) -> Strokes:
     base, arc = line_through(a, b), circle_through(a, b)
-    return [base, arc, *_perpendicular_bisector(b, _other(base, arc, b), a)]
+    return [base, arc, *_perpendicular_bisector(b, _other([base, arc], b), a)]
 
 
 def _parallel(a: Array, b: Array, p: Array) -> Strokes:
@@ -58,7 +63,7 @@ def _parallel(a: Array, b: Array, p: Array) -> Strokes:
     base, arc = line_through(a, b), circle_through(a, p)
     corner, _ = _both(base, arc)
     arcs = [circle_through(corner, a), circle_through(p, a)]
-    return [base, arc, *arcs, line_through(p, _other(*arcs, a))]
+    return [base, arc, *arcs, line_through(p, _other(arcs, a))]
 
 
 def _angle_bisector(which: int) -> Callable[[Array, Array, Array], Strokes]:
@@ -73,7 +78,7 @@ def _compass(a: Array, b: Array, center: Array) -> Strokes:
     """The radius ab about `center`: mirrors b in the line that swaps a and the centre."""
     arcs = [circle_through(a, center), circle_through(center, a)]
     mirrors = [circle_through(pivot, b) for pivot in _both(*arcs)]
-    return [*arcs, *mirrors, circle_through(center, _other(*mirrors, b))]
+    return [*arcs, *mirrors, circle_through(center, _other(mirrors, b))]
 
 
 class Tool(NamedTuple):
@@ -86,6 +91,7 @@ TOOLS = (
     Tool(2, _line),
     Tool(2, _circle),
     Tool(2, _perpendicular_bisector),
+    Tool(2, _circle_on_diameter),
     Tool(2, _raised_perpendicular),
     Tool(3, _dropped_perpendicular),
     Tool(3, _parallel),
@@ -93,7 +99,7 @@ TOOLS = (
     Tool(3, _angle_bisector(1)),
     Tool(3, _compass),
 )
-BASIC_TOOLS = 2
+CIRCLE_ON_DIAMETER = TOOLS.index(Tool(2, _circle_on_diameter))
 
 
 def _strokes_of(tool: Tool) -> Callable[..., np.ndarray]:

@@ -12,7 +12,8 @@ from puzzle_io.drawing import as_text, to_svg
 def player_page(title: str, construction: Construction) -> str:
     """The page, with buttons and arrow keys."""
     figures = [
-        f"<figure>{to_svg(draw_stage(construction, k))}<figcaption>{as_text(text)}</figcaption></figure>"
+        f"<figure>{to_svg(draw_stage(construction, k))}"
+        f"<figcaption>{as_text(text)}</figcaption></figure>"
         for k, text in enumerate(captions(construction))
     ]
     template = (resources.files("construct_search.views") / "player.html").read_text("utf-8")

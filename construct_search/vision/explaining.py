@@ -181,9 +181,9 @@ class _Inquiry:
         return np.where(free > 0, fit + np.minimum(self.odds, 0), -np.inf), free
 
     def join(self) -> None:
-        for relation in np.flatnonzero(np.isinf(self.odds)):
-            one = _Belief(
-                *(part[relation, None] for part in self.belief[:3]), self.belief.goal_play
+        for relation in np.flatnonzero(np.isinf(self.odds)).tolist():
+            one = self.belief._replace(
+                residuals=self.belief.residuals[[relation]], spread=self.belief.spread[[relation]]
             )
             self.evidence += max(_fit(one, self.settled, self.span)[0][0], -50)
             self.assume(relation)
@@ -226,7 +226,7 @@ class _Inquiry:
             is_sound &= support > SUPPORT
             self.evidence += max(support, GOAL_GAIN)
             if (rival := np.where(holds, -np.inf, gains)).max() > support - MARGIN:
-                rivals = self.relations[relation], self.relations[rival.argmax()]
+                rivals = self.relations[relation], self.relations[int(rival.argmax())]
         return Explanation(
             vector,
             [self.relations[k] for k in assumed],

@@ -22,7 +22,7 @@ BLUE = np.radians(225)  # between the blue of screens and that of pens
 NO_GEOMETRY = "the picture holds no geometry: no point, line or circle was found"
 
 Plane = Float[np.ndarray, "height width"]
-_LUMINANCE = np.float32([0.299, 0.587, 0.114])
+_LUMINANCE = np.array([0.299, 0.587, 0.114], np.float32)
 _CHROMA = np.exp(2j * np.pi * np.arange(3) / 3).astype(np.complex64)  # its angle is the hue
 
 
@@ -62,7 +62,7 @@ def _goal_hue(chroma: np.ndarray, goal_color: str | None) -> float:
     wanted = BLUE
     if goal_color:
         try:
-            colour = np.float32(ImageColor.getrgb(goal_color)[:3]) @ _CHROMA
+            colour = np.array(ImageColor.getrgb(goal_color)[:3]) @ _CHROMA
         except ValueError:
             raise InputError(f"{goal_color!r} is not a colour's name or #rrggbb") from None
         if abs(colour) < 32:

@@ -83,7 +83,8 @@ def _longest_run(carrier: Carrier, points: Positions, gap: float) -> float:
 
 def _carriers(ink: Ink, allowed: np.ndarray) -> list[Carrier]:
     ridges, longest = ridges_of(ink, allowed), max(allowed.shape)
-    untried, grown = np.ones(len(ridges.at), bool), []
+    untried = np.ones(len(ridges.at), bool)
+    grown: list[tuple[Carrier, np.ndarray]] = []
     shortest = 8 + 3 * ink.width
     for seed in np.random.default_rng(0).permutation(len(untried)):
         if untried[seed] and len(grown) < MAX_SEEDS:

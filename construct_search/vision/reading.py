@@ -12,10 +12,10 @@ from construct_search.vision.carriers import Carrier
 from construct_search.vision.explaining import FLOORS, explain
 from construct_search.vision.ink import NO_GEOMETRY, Ink, ink_of
 from construct_search.vision.joining import Trace, measured
+from construct_search.vision.leftovers import unexplained
 from construct_search.vision.proposals import Proposals, propose
 from construct_search.vision.quantities import Model, Vector, measurements, model_of
 from construct_search.vision.refitting import refitted
-from construct_search.vision.leftovers import unexplained
 from construct_search.vision.relations import Names, candidates
 from construct_search.vision.tidying import tidied
 from puzzle_io import InputError, Status
@@ -133,7 +133,8 @@ def read_picture(
     elif not explanation.fixes_goal:
         doubt = "no simple exact relation to the givens fixes the goal"
     elif explanation.rivals:
-        doubt = "two readings fit equally: either {0.text}, or {1.text}".format(*explanation.rivals)
+        first, second = explanation.rivals
+        doubt = f"two readings fit equally: either {first.text}, or {second.text}"
         status = "ambiguous"
     return Reading(
         problem=Problem(given, (goal,)),

@@ -24,6 +24,7 @@ DEGREES = {0: 0.4, 90: 0.4, 60: 0.08, 45: 0.06, 30: 0.05, 15: 0.02, 75: 0.01,
            72: 0.006, 36: 0.006, 54: 0.003, 18: 0.003, 22.5: 0.003}  # fmt: skip
 
 
+_IN_WORDS: dict[float, str] = {0: "are parallel", 90: "are perpendicular"}
 _AXES: tuple[Kind, ...] = ("x", "y")
 
 
@@ -68,8 +69,8 @@ class _Scene:
     def values(self, quantities: Sequence[Quantity]) -> np.ndarray:
         return evaluate(self.model, quantities, self.vector)
 
-    def pair(self, p: int, q: int) -> str:
-        return self.names.spots[p] + self.names.spots[q]
+    def word(self, *spots: int) -> str:
+        return "".join(sorted(self.names.spots[p] for p in spots))
 
     def on_line(self, p: int, line: int, odds: float) -> Relation:
         text = f"{self.names.spots[p]} is on {self.names.lines[line]}"
@@ -115,7 +116,7 @@ def _contacts(scene: _Scene) -> Iterator[Relation]:
         radius: Quantity = ("radius", k, 0, 0)
         for p in np.flatnonzero(
             np.abs(np.abs(scene.at - scene.at[centre]) - scene.radius[k]) < ROUGHLY
-        ):
+        ).tolist():
             yield scene.on_circle(p, k, odds)
         for line, offset in enumerate(scene.offset[centre]):
             terms: Terms = ((np.sign(offset), ("offset", centre, line, 0)), (-1, radius))
@@ -157,7 +158,7 @@ def _lengths(scene: _Scene) -> Iterator[Relation]:
             if (scene.on[p] & scene.on[q]).any()
             else 0.25 * is_marked
         )
-        measures += [_Measure(scene.pair(p, q), ("apart", p, q, 0), weight, ends)] if weight else []
+        measures += [_Measure(scene.word(p, q), ("apart", p, q, 0), weight, ends)] if weight else []
     measures += [
         _Measure(f"the radius of {name}", ("radius", k, 0, 0), 1)
         for k, name in enumerate(names.circles)
@@ -208,7 +209,7 @@ def _angles(scene: _Scene) -> Iterator[Relation]:
     size, lines = scene.model.size, scene.names.lines
     measures = [_Measure(name, ("angle", k, 0, 0), 1) for k, name in enumerate(lines)]
     measures += [
-        _Measure(scene.pair(p, q), ("heading", p, q, 0), 0.2, frozenset((p, q)))
+        _Measure(scene.word(p, q), ("heading", p, q, 0), 0.2, frozenset((p, q)))
         for p, q in itertools.combinations(scene.marked, 2)
         if not (scene.on[p] & scene.on[q]).any()
     ]
@@ -220,7 +221,7 @@ def _angles(scene: _Scene) -> Iterator[Relation]:
         off = (between - math.radians(degrees) + math.pi / 2) % math.pi - math.pi / 2
         for a, b in np.argwhere(np.abs(off) < math.radians(1.5)):
             if a < b or (a > b and degrees % 90):
-                how = {0: "are parallel", 90: "are perpendicular"}.get(degrees, f"make {degrees}°")
+                how = _IN_WORDS.get(degrees, f"make {degrees}°")
                 terms = (1, measures[a].quantity), (-1, measures[b].quantity)
                 text = f"{measures[a].name} and {measures[b].name} {how}"
                 relation = _turned(
@@ -271,7 +272,7 @@ def _bisecting_points(scene: _Scene) -> Iterator[Relation]:
     choices = [
         (corner, a, b, p)
         for corner in scene.marked
-        for a, b in itertools.combinations(np.flatnonzero(scene.on[corner]), 2)
+        for a, b in itertools.combinations(np.flatnonzero(scene.on[corner]).tolist(), 2)
         for p in dots
         if not (scene.on[p] & scene.on[corner]).any()
     ]
@@ -282,7 +283,8 @@ def _bisecting_points(scene: _Scene) -> Iterator[Relation]:
             (-2, ("heading", corner, p, 0)),
         )
         now = scene.angle[a] + scene.angle[b] - 2 * np.angle(scene.at[p] - scene.at[corner])
-        text = f"{scene.pair(corner, p)} halves the angle of {scene.names.lines[a]} and {scene.names.lines[b]}"
+        arms = f"{scene.names.lines[a]} and {scene.names.lines[b]}"
+        text = f"{scene.word(corner, p)} halves the angle of {arms}"
         if abs(math.sin(now)) < 0.05:
             yield _turned(text, 0.15 * _share(len(choices)), terms, now, 0, scene.model.size)
 
@@ -302,7 +304,7 @@ def _middles(scene: _Scene) -> Iterator[Relation]:
         )
         means = at[np.array(groups, int).reshape(-1, count)].mean(1)
         for g, p in np.argwhere(np.abs(means[:, None] - at) < ROUGHLY):
-            text = f"{names.spots[p]} is the {what} of {''.join(names.spots[q] for q in groups[g])}"
+            text = f"{names.spots[p]} is the {what} of {scene.word(*groups[g])}"
             odds = liking * _share(len(groups) * (len(at) - count))
             if p not in groups[g]:
                 yield _balanced(text, odds, [(-1, p), *((1 / count, q) for q in groups[g])])
@@ -311,10 +313,10 @@ def _middles(scene: _Scene) -> Iterator[Relation]:
     )
     odds = 0.2 * _share(len(pairs))
     for p, q in pairs:
-        middle = f"the midpoint of {scene.pair(p, q)}"
+        middle = f"the midpoint of {scene.word(p, q)}"
         for k in np.flatnonzero(
             ~scene.on[p] & (np.abs(scene.offset[p] + scene.offset[q]) < 2 * ROUGHLY)
-        ):
+        ).tolist():
             terms: Terms = ((0.5, ("offset", p, k, 0)), (0.5, ("offset", q, k, 0)))
             yield Relation(f"{middle} is on {names.lines[k]}", odds, (terms,))
         for k, centre in enumerate(model.centres):

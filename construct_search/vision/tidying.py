@@ -13,7 +13,9 @@ ROUND = 0.76  # of the enclosing circle's area
 def _disc_of(pixels: np.ndarray) -> tuple[float, float]:
     """The radius of the circle around some pixels, and how much of it they span."""
     centres = np.argwhere(pixels)[:, ::-1].astype(np.float32)
-    rim = (centres[:, None] + np.float32([[0.5, 0], [1, 0.5], [0.5, 1], [0, 0.5]])).reshape(-1, 2)
+    rim = (
+        centres[:, None] + np.array([[0.5, 0], [1, 0.5], [0.5, 1], [0, 0.5]], np.float32)
+    ).reshape(-1, 2)
     _, radius = cv2.minEnclosingCircle(rim)
     return radius, cv2.contourArea(cv2.convexHull(rim)) / (np.pi * radius**2)
 

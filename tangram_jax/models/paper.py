@@ -34,7 +34,7 @@ def _scaled(channels: int, width: float) -> int:
 
 
 def dropout(key: Array, maps: Maps) -> Maps:
-    """Hashes one draw per pixel with one per channel; a draw per value would take a tenth of a step."""
+    """Hashes a draw per pixel with one per channel. A draw per value costs a tenth of a step."""
     per_pixel, per_channel = (
         jax.random.bits(part, shape, jnp.uint32)
         for part, shape in zip(

@@ -104,7 +104,8 @@ def misranked(runs: Runs) -> Figure:
             [
                 "Truth",
                 *(
-                    f"{firsts[r].name}: {firsts[r].scores[metric][k]:.4f}\n{missed[r][k]:.0%} of cuts missed"
+                    f"{firsts[r].name}: {firsts[r].scores[metric][k]:.4f}\n"
+                    f"{missed[r][k]:.0%} of cuts missed"
                     for r in (a, b)
                 ),
             ]

@@ -71,7 +71,7 @@ def tested(config: Config, builder: Tangram, root: Path) -> Tested:
     draw = functools.partial(
         jax.jit(functools.partial(tasks.draw, config)), state.parameters, state.statistics
     )
-    pattern, truth = (np.float32(test[name]) / 255 for name in ("pattern", "solution"))
+    pattern, truth = (test[name] / np.float32(255) for name in ("pattern", "solution"))
     draw(pattern[:1]).block_until_ready()
     began = time.perf_counter()
     drawn = np.concatenate([np.asarray(draw(one[None])) for one in pattern])

@@ -1,7 +1,7 @@
 """Finds the silhouette in a picture, to a fraction of a pixel."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import contourpy
 import cv2
@@ -15,7 +15,7 @@ from tangram_jax.silhouette import Silhouette, tidied
 WORKING_SIZE = 1024  # pixels across; more would cost time and add nothing
 SMALL_FIGURE = 0.3  # of a reduced picture: such a figure is read again at full size
 FAINTEST = 14  # grey levels between a piece and the paper
-FAINT_SHARE = 4  # percent of the figure: less than the smallest piece
+FAINT_SHARE = 1.5  # percent of the flat area: less than the middle of the smallest piece
 DUST = 0.002  # of all the ink
 
 Contrast = UInt8[np.ndarray, "height width"]
@@ -30,7 +30,8 @@ def _contrast(pixels: Pixels) -> Contrast:
     """How much each pixel differs from the paper, as if the light were even."""
     paper = paper_of(pixels)
     if paper.shape[:2] == (1, 1):
-        difference = cv2.absdiff(pixels, (*map(float, paper.ravel()), 0, 0, 0)[:4])  # type: ignore
+        table = np.abs(np.arange(256)[:, None, None] - paper).astype(np.uint8)
+        difference = cv2.LUT(pixels, table)
     else:
         light = np.maximum(paper.mean(2, keepdims=True), 60)
         difference = cv2.convertScaleAbs((pixels - paper) * (light.mean() / light))
@@ -65,9 +66,8 @@ def _trace(contrast: Contrast, level: float, off_rim: bool = False) -> Silhouett
     # Clipping puts the outline midway between a dark pixel and a light one, whatever their tones.
     field: Float[np.ndarray, "h w"] = np.minimum(contrast[window], 2 * level)
     field = np.pad(field if kept.all() else field * kept[labels], 1)
-    outlines, starts = contourpy.contour_generator(z=field, fill_type="OuterOffset").filled(
-        level, np.inf
-    )
+    tracer: Any = contourpy.contour_generator(z=field, fill_type="OuterOffset")
+    outlines, starts = tracer.filled(level, np.inf)
     corner = np.array([window[1].start, window[0].start]) - 0.5
     rings = [
         np.split(points + corner, at[1:-1]) for points, at in zip(outlines, starts, strict=True)
@@ -88,7 +88,8 @@ def _silhouettes(pixels: Pixels) -> Iterator[Silhouette]:
         middle, light = cv2.threshold(grey, 0, 1, cv2.THRESH_OTSU)
         middle = (grey[light > 0].mean() + grey[light == 0].mean()) / 2 if light.any() else middle
         rim_is_light = np.r_[light[0], light[-1], light[:, 0], light[:, -1]].mean() > 0.5
-        yield _trace(*((grey, middle) if rim_is_light else (~grey, 255 - middle)), off_rim=True)
+        paper, level = (grey, middle) if rim_is_light else (255 - grey, 255 - middle)
+        yield _trace(paper, level, off_rim=True)
 
 
 def _read(pixels: Pixels, corner: np.ndarray) -> Iterator[Reading]:

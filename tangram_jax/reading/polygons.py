@@ -11,12 +11,12 @@ import shapely
 from puzzle_io import InputError
 from puzzle_io.documents import MAX_DOCUMENT_BYTES, check_version, position
 from puzzle_io.files import PathLike, read_bytes
-from tangram_jax.silhouette import Silhouette, closed, leg_of, tidied
+from tangram_jax.silhouette import Silhouette, closed, leg_of, union_of
 
 FORMAT_VERSION = 1
 MAX_VERTICES = 5000
 MAX_SVG_COPIES = 16  # of `use`, which can double the drawing each time
-HAIRLINE = 1e-3  # legs: what rounded coordinates leave between pieces that touch
+HAIRLINE = 2e-3  # legs: what rounded coordinates leave between pieces that touch
 _CURVE_SAMPLES = np.linspace(0, 1, 9)
 
 
@@ -30,7 +30,7 @@ def _regions(rings: Sequence[Any]) -> list[shapely.Geometry]:
 def _finished(region: shapely.Geometry) -> Silhouette:
     if not region.area > 0:
         raise InputError("the file holds no filled polygon")
-    return tidied(closed(region, HAIRLINE * leg_of(region)))
+    return closed(region, HAIRLINE * leg_of(region))
 
 
 def ring_from_json(ring: Any, where: str) -> np.ndarray:
@@ -57,7 +57,7 @@ def silhouette_from_json(document: Any) -> Silhouette:
     """The union of `polygons` less that of `holes`, or the union of an answer's `pieces`."""
     if isinstance(document, dict) and "pieces" in document:
         rings = [vertices for _, vertices in pieces_from_json(document)]
-        return _finished(shapely.union_all(_regions(rings)))
+        return _finished(union_of(_regions(rings)))
     if not isinstance(document, dict) or "polygons" not in document:
         raise InputError("expected an object with `polygons`, and perhaps `holes`")
     check_version(document, FORMAT_VERSION)
@@ -67,9 +67,7 @@ def silhouette_from_json(document: Any) -> Silhouette:
     def union(key: str) -> shapely.Geometry:
         if not isinstance(rings := document.get(key, []), list):
             raise InputError(f"{key}: expected a list of polygons")
-        return shapely.union_all(
-            _regions([ring_from_json(r, f"{key}[{k}]") for k, r in enumerate(rings)])
-        )
+        return union_of(_regions([ring_from_json(r, f"{key}[{k}]") for k, r in enumerate(rings)]))
 
     return _finished(union("polygons").difference(union("holes")))
 
@@ -79,11 +77,11 @@ def _painted(rings: Sequence[np.ndarray], even_odd: bool) -> shapely.Geometry:
     rings = [ring for ring in rings if len(ring) > 2]
     regions = _regions(rings)
     turns = [1 if shapely.LinearRing(ring).is_ccw else -1 for ring in rings]
-    lines = shapely.union_all([shapely.LinearRing(ring) for ring in rings])
+    lines = union_of([shapely.LinearRing(ring) for ring in rings])
     faces = shapely.get_parts(shapely.polygonize([lines]))
     inside = shapely.contains(np.array(regions)[:, None], shapely.point_on_surface(faces))
     winding = np.array(turns, int) @ inside
-    return shapely.union_all(faces[(winding % 2 if even_odd else winding) != 0])
+    return union_of(faces[(winding % 2 if even_odd else winding) != 0])
 
 
 def _svg_layers(data: bytes) -> list[tuple[shapely.Geometry, str]]:
@@ -129,11 +127,11 @@ def silhouette_from_svg(path: PathLike) -> Silhouette:
         raise InputError(f"malformed SVG: {error}") from None
     paper = "#ffffff" if len({colour for _, colour in layers}) > 1 else None
     if len(layers) > 1:
-        (ground, colour), rest = layers[0], shapely.union_all([region for region, _ in layers[1:]])
+        (ground, colour), rest = layers[0], union_of([region for region, _ in layers[1:]])
         if ground.covers(rest) and ground.area > 0.999 * ground.envelope.area > 1.02 * rest.area:
             paper, layers = colour, layers[1:]
     region: shapely.Geometry = shapely.MultiPolygon()
     for layer, colour in layers:
         cuts = colour == paper and region.intersection(layer).area > 0.5 * layer.area
-        region = region.difference(layer) if cuts else region.union(layer)
+        region = region.difference(layer) if cuts else union_of([region, layer])
     return _finished(region)

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator
 from pathlib import Path
+from typing import TypeAlias
 
 import shapely
 
@@ -13,7 +14,7 @@ from tangram_jax.reading import picture, polygons
 from tangram_jax.reading.picture import Reading
 from tangram_jax.silhouette import tidied
 
-Source = PictureLike | shapely.Geometry
+Source: TypeAlias = PictureLike | shapely.Geometry
 
 
 def readings(source: Source) -> Iterator[Reading]:

@@ -27,6 +27,7 @@ class Attempt(NamedTuple):
     skips: int
     close_cracks: bool
     nodes: int
+    least_iou: float = 0.0
 
 
 def _schedule() -> Iterator[Attempt]:
@@ -42,6 +43,7 @@ def _schedule() -> Iterator[Attempt]:
 
 
 SCHEDULE = tuple(_schedule())
+FOR_POLYGONS = Attempt(0.004, 0, 0, False, 1500, 0.999)  # a near fit must not come first
 
 
 class Filling(NamedTuple):
@@ -61,7 +63,7 @@ def _field(outline: Outline, attempt: Attempt) -> tuple[search.Field, float]:
     edges = outline.edges.copy()
     edges[:, :2] += attempt.erosion * edges[:, [3, 2]] * [1, -1]
     edges[:, [0, 1, 4]] /= size
-    inset = attempt.tolerance + attempt.erosion
+    inset = max(attempt.tolerance, 2 / CELLS_PER_LEG) + attempt.erosion
     field = search.Field(
         edges, outline.mask, CELLS_PER_LEG * size, inset, attempt.tolerance, attempt.skips
     )
@@ -101,6 +103,8 @@ def _run(
         poses, fitted = polish(rescaled(poses), size, outline.samples)
         pieces = pieces_of(poses / [1, fitted, fitted, 1], outline.leg * fitted, outline.origin)
         filling = Filling(pieces, check([(p.kind, p.vertices) for p in pieces], silhouette))
+        if filling.fit and filling.fit.iou < attempt.least_iou:
+            continue
         if filling.solves:  # the caller only comes back if it wants every solution
             nodes = 100 * attempt.nodes
         rejections += not filling.solves
@@ -123,7 +127,7 @@ def fillings(silhouette: Silhouette, grain: float, deadline: float) -> Iterator[
             return None
         return outline_of(region, leg_of(region), grain)
 
-    for attempt in SCHEDULE:
+    for attempt in SCHEDULE if grain else (FOR_POLYGONS, *SCHEDULE):
         if (traced := outline(attempt.close_cracks)) is None:
             continue
         solved = False

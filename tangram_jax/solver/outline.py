@@ -65,7 +65,7 @@ def _edges_of(ring: Float[np.ndarray, "n 2"], wobble: float) -> Edges:
     breaks = np.flatnonzero((points.view(np.int64) == corners.view(np.int64).T).any(1))
     edges = np.empty((len(breaks), 5))
     for edge, first, last in zip(edges, breaks, [*breaks[1:], breaks[0] + len(ring)], strict=True):
-        _fit_edge(ring, first, last, edge)
+        _fit_edge(ring, int(first), int(last), edge)
     return edges[edges[:, 4] > SHORTEST_EDGE]
 
 

@@ -33,6 +33,10 @@ def save(manager: ocp.CheckpointManager, state: State, history: History) -> None
     manager.save(int(state.step), args=ocp.args.Composite(**items))
 
 
+def _shapes(tree: Any) -> list[tuple[int, ...]]:
+    return sorted(tuple(leaf.shape) for leaf in jax.tree.leaves(tree))
+
+
 def restore(manager: ocp.CheckpointManager, config: Config) -> tuple[State, History]:
     """The latest state, on today's devices, and its history."""
     wanted = jax.tree.map(
@@ -40,14 +44,16 @@ def restore(manager: ocp.CheckpointManager, config: Config) -> tuple[State, Hist
         jax.eval_shape(steps_for(config).init),
     )
     items: Any = {"state": ocp.args.StandardRestore(wanted), "history": ocp.args.JsonRestore()}
+    step, cause = manager.latest_step(), "it is damaged, or not of the model in its config"
     try:
-        restored = manager.restore(manager.latest_step(), args=ocp.args.Composite(**items))
+        # Orbax would find a wrong shape too, but leave a trail of unfinished reads on the screen.
+        stored = ocp.StandardCheckpointer().metadata(manager.directory / str(step) / "state")
+        if _shapes(stored.item_metadata) == _shapes(wanted):
+            restored = manager.restore(step, args=ocp.args.Composite(**items))
+            return restored["state"], restored["history"]["rows"]
     except Exception as error:  # orbax and tensorstore raise anything from KeyError to Exception
-        cause = (str(error).strip().splitlines() or [type(error).__name__])[0][:160]
-        raise InputError(
-            f"the checkpoint in {manager.directory} is damaged or doesn't match its config: {cause}"
-        ) from None
-    return restored["state"], restored["history"]["rows"]
+        cause = "it is damaged: " + (str(error).strip() or repr(error)).splitlines()[0][:120]
+    raise InputError(f"the checkpoint in {manager.directory} cannot be used: {cause}")
 
 
 def load_run(workdir: Path) -> tuple[Config, State, History]:

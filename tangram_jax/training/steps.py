@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import jax
 import jax.numpy as jnp
@@ -65,12 +65,15 @@ def on_devices(arrays: Arrays, rows: np.ndarray) -> Batch:
         raise InputError(
             f"a batch of {len(rows)} cannot be shared among {jax.device_count()} devices"
         )
-    return {
-        name: jax.make_array_from_callback(
-            (len(rows), *array.shape[1:]), sharding("batch"), lambda part, a=array: a[rows[part[0]]]
-        )
-        for name, array in arrays.items()
-    }
+
+    def shared(array: np.ndarray) -> Array:
+        def held_here(index: Any) -> np.ndarray:
+            return array[rows[index[0]]]
+
+        shape = len(rows), *array.shape[1:]
+        return jax.make_array_from_callback(shape, sharding("batch"), held_here)
+
+    return {name: shared(array) for name, array in arrays.items()}
 
 
 @functools.lru_cache(maxsize=2)

@@ -8,8 +8,8 @@ import shapely
 from jaxtyping import UInt8
 
 from tangram_jax.pieces import Piece
-from tangram_jax.silhouette import Silhouette
 from tangram_jax.raster import paint, painted
+from tangram_jax.silhouette import Silhouette
 
 SIZE, LEG = 256, 44  # pixels, in the paper's pictures
 CUT = 0.025  # legs taken off each side of a piece

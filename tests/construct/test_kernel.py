@@ -18,7 +18,7 @@ def float64():
 
 
 def meet(f, g):
-    found = np.asarray(kernel.intersections(*arrays.curves_of([f, g]).T))
+    found = np.asarray(kernel.intersections(*jnp.array(arrays.curves_of([f, g]).T)))
     return sorted((round(x, 9), round(y, 9)) for x, y in found.T if not np.isnan(x))
 
 

@@ -15,7 +15,8 @@ def objects(text):
 
 def test_the_triangles_centres_obey_eulers_line_and_formula():
     _, (around, inside, ortho, centroid) = objects(
-        "given triangle ABC\ngoal circumcircle(A,B,C), incircle(A,B,C), orthocenter(A,B,C), centroid(A,B,C)"
+        "given triangle ABC\ngoal circumcircle(A,B,C), incircle(A,B,C), "
+        "orthocenter(A,B,C), centroid(A,B,C)"
     )
     assert ortho.at - centroid.at == pytest.approx(2 * (centroid.at - around.center))
     assert abs(around.center - inside.center) ** 2 == pytest.approx(

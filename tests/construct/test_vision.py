@@ -134,9 +134,8 @@ def test_a_goal_drawn_over_a_given():
 def test_the_goals_colour():
     given, goal, image = example("circle-in-square", colour="#d01010")
     assert_read(image, given, goal)
-    ImageDraw.Draw(image).text(
-        (20, 20), "Some words in green", "#109020", font_size=22, stroke_width=1
-    )
+    items = [diagram.Item(s, "#107020", 2) for s in given.values()]
+    image = to_image(diagram.draw_items([diagram.Item(goal[0], "#d01010", 2), *items]))
     assert_read(image, given, goal, goal_color="red")
     with pytest.raises(InputError, match="several colours"):
         read_picture(image)
@@ -166,10 +165,10 @@ def test_an_angle_with_no_simple_explanation_is_not_solved(degrees):
 
 
 def test_two_explanations_that_fit_are_ambiguous():
-    a, b, c = 120 + 400j, 520 + 380j, 260 + 90j
-    c = a + (c - a) / abs(c - a) * abs(b - a) / 2 * 2**0.5  # a length that is special by chance
+    a, b = 60 + 400j, 330 + 380j
+    c = a + (b - a) * cmath.rect((2 / 3) ** 0.5, -1.2)  # so that √2·AB and √3·AC are equal
     given = {"A": Point(a), "B": Point(b), "C": Point(c)}
-    solution = solve(picture_of(given, [Point(a + (b - a) / abs(b - a) * abs(c - a))]))
+    solution = solve(picture_of(given, [Circle(a, 2**0.5 * abs(b - a))]))
     assert solution.status == "ambiguous"
     assert "either" in solution.message
 

@@ -17,7 +17,8 @@ def test_the_wheel_runs_both_commands_and_registers_the_dataset(request, tmp_pat
     assert "solved in 4 moves" in run(
         "env/bin/construct", "solve", "--guide", "--timeout=200", "midpoint"
     )
-    code = "import tangram_jax.data, tensorflow_datasets as t; print(len(t.data_source('tangram', split='test', data_dir='d')))"
+    code = "import tangram_jax.data, tensorflow_datasets as t; "
+    code += "print(len(t.data_source('tangram', split='test', data_dir='d')))"
     assert run("env/bin/python", "-c", code).endswith("46\n")
     installed = {path.name for path in next(tmp_path.glob("env/lib/*/site-packages")).iterdir()}
     assert installed.isdisjoint({"datasets", "experiments", "benchmarks", "tests", "tensorflow"})

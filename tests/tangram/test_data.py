@@ -120,7 +120,9 @@ def test_a_lessons_choices_stand_for_the_true_poses():
             )
             for k, end in np.argwhere(stages["choices"][0] < canvas.NO_PIECE)
         ]
-        shapes = [shapely.Polygon(outline) for outline in outlines_of(np.array(laid), 1.0)]
+        shapes = [
+            shapely.MultiPoint(outline).convex_hull for outline in outlines_of(np.array(laid), 1.0)
+        ]
         for a, b in itertools.combinations(shapes, 2):
             assert not 0.15 < a.intersection(b).area / a.area < 0.95
 

@@ -21,9 +21,20 @@ def assert_solved(source, rings=RINGS):
 
 @pytest.mark.parametrize(
     ("name", "mode"),
-    [("a.png", "1"), ("a.png", "P"), ("a.png", "LA"), ("a.JPG", "RGB"), ("a.jpg", "CMYK"), ("a.webp", "RGB"),
-     ("a.gif", "P"), ("a.bmp", "RGB"), ("a.tif", "L"), ("a.tif", "F"), ("a.tif", "I")],
-)  # fmt: skip
+    [
+        ("a.png", "1"),
+        ("a.png", "P"),
+        ("a.png", "LA"),
+        ("a.JPG", "RGB"),
+        ("a.jpg", "CMYK"),
+        ("a.webp", "RGB"),
+        ("a.gif", "P"),
+        ("a.bmp", "RGB"),
+        ("a.tif", "L"),
+        ("a.tif", "F"),
+        ("a.tif", "I"),
+    ],
+)
 def test_formats_and_modes(tmp_path, name, mode):
     picture(RINGS, SIZE).convert(mode, dither=Image.Dither.NONE).save(tmp_path / name)
     assert_solved(tmp_path / name)

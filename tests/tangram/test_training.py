@@ -137,7 +137,7 @@ def test_a_damaged_or_mismatched_checkpoint_is_a_clear_error(unbroken, tmp_path)
     for path in (tmp_path / "damaged/checkpoints").rglob("d/*"):
         path.write_bytes(b"junk")
     for name, cause in (
-        ("wider", "doesn't match"),
+        ("wider", "not of the model"),
         ("damaged", "damaged"),
         ("absent", "cannot be read"),
     ):

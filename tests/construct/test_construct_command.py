@@ -82,7 +82,8 @@ from puzzle_io.cache import keep_compiled_programs
 keep_compiled_programs()
 used, enter = set(), jax.default_device
 jax.default_device = lambda device: used.add(device.id) or enter(device)
-problem = {"given": {"A": {"point": [0, 0]}, "B": {"point": [1, 0]}}, "goals": [[{"point": [3.14159, 2.71828]}]]}
+given = {"A": {"point": [0, 0]}, "B": {"point": [1, 0]}}
+problem = {"given": given, "goals": [[{"point": [3.14159, 2.71828]}]]}
 print(construct_search.solve(problem, 300, 8, 0).message, sorted(used))
 """
     output = subprocess.check_output(

@@ -1,0 +1,73 @@
+"""Judges and times the construction search on the real levels, as JSON or as pictures.
+
+To save hours, a search that is longer than five moves is interrupted once it matches the
+record, as Ctrl-C would. The solver itself never sees the record. `--nostop_at_record` lets
+every search run its course.
+"""
+
+import json
+import statistics
+from collections import Counter, defaultdict
+from pathlib import Path
+from typing import Any
+
+from absl import app, flags, logging
+from common import SHARED, judge, timed
+
+from construct_search import InputError, solve
+from construct_search.solving import solution_to_json
+from construct_search.steps import count_moves
+from puzzle_io.cache import keep_compiled_programs
+from puzzle_io.machine import keep_freed_memory
+
+FILES = flags.DEFINE_string("files", "*/*.json", "A pattern under constructions/, such as */*.png.")
+READER = flags.DEFINE_string("reader", "fit", "For pictures.")
+TIMEOUT = flags.DEFINE_float("timeout", 60, "Seconds for each level.")
+STOP = flags.DEFINE_boolean("stop_at_record", True, "Interrupt a long search at the record.")
+SHORT = 5
+
+
+def _answer(file: Path, record: int) -> dict[str, Any]:
+    def watch(finding: Any) -> None:
+        if STOP.value and finding.steps and SHORT < count_moves(finding.steps) <= record:
+            raise KeyboardInterrupt
+
+    try:
+        seconds, solution = timed(solve, file, TIMEOUT.value, reader=READER.value, watch=watch)
+    except InputError as error:
+        return {"status": "error", "seconds": 0.0, "message": str(error)}
+    head = {"input": str(file), "status": solution.status, "seconds": seconds}
+    return head | solution_to_json(solution)
+
+
+def main(_: list[str]) -> None:
+    logging.set_verbosity(logging.ERROR)
+    keep_freed_memory()
+    keep_compiled_programs()
+    rules = judge("construction_judge")
+    tallies: dict[str, Counter[str]] = defaultdict(Counter)
+    short_times = defaultdict(list)
+    for file in sorted(Path(SHARED.value, "constructions").glob(FILES.value)):
+        record = json.loads(file.with_suffix(".json").read_text()).get("best_known") or 0
+        answer = _answer(file, record)
+        is_solved = answer["status"] == "solved"
+        fault = rules.fault(answer, rules.problem_of(answer)) if is_solved else answer["message"]
+        marks = {"levels": 1, "valid": not fault, "wrong": is_solved and bool(fault)}
+        marks["at record"] = not fault and answer["moves"] <= record
+        for group in (file.parent.name, file.stem.split("-")[0]):
+            tallies[group].update({name: int(mark) for name, mark in marks.items()})
+        if 0 < record <= SHORT:
+            short_times[file.parent.name].append(timed(_answer, file, record)[0])  # compiled now
+        outcome = (
+            fault or f"{answer['moves']} moves, record {record}, shortest {answer['shortest']}"
+        )
+        print(f"{file.name:20} {answer['seconds']:6.2f} s  {outcome}", flush=True)
+    for group, tally in tallies.items():
+        print(group, dict(tally))
+    for group, times in short_times.items():
+        spread = f"median {statistics.median(times):.3f} s, slowest {max(times):.2f} s"
+        print(f"{group}, up to {SHORT} moves: {spread}")
+
+
+if __name__ == "__main__":
+    app.run(main)

@@ -1,0 +1,137 @@
+"""Times each feature through the command line and through Python, small and large: `make bench`.
+
+Every input is made here, from seeds and examples that nothing was tuned on.
+"""
+
+import contextlib
+import json
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import shapely
+from absl import app, logging
+from common import command, timed
+from PIL import Image
+
+import construct_search
+import tangram_jax
+from construct_search.problem import problem_to_json
+from construct_search.views.diagram import draw_problem
+from construct_search.views.guide import write_drawings
+from puzzle_io.cache import keep_compiled_programs
+from puzzle_io.drawing import save
+
+SEED = 2718
+
+
+def _command(label: str, *line: Any, **options: Any) -> None:
+    seconds, megabytes = min(command(*line, **options) for _ in range(1 if options else 2))
+    print(f"{label:52}{seconds:8.2f} s {megabytes:6.0f} MB", flush=True)
+
+
+def _python(label: str, call: Callable[..., Any], *arguments: Any) -> None:
+    print(
+        f"{label:52}{1000 * min(timed(call, *arguments)[0] for _ in range(2)):8.0f} ms", flush=True
+    )
+
+
+def _photograph(source: Path, target: str) -> None:
+    page = np.asarray(
+        Image.open(source)
+        .convert("RGB")
+        .resize(
+            (3000, 3000 * Image.open(source).height // Image.open(source).width),
+            Image.Resampling.BICUBIC,
+        )
+    )
+    page = np.pad(page, ((0, 3000 - len(page)), (500, 500), (0, 0)), constant_values=255)
+    light = np.linspace(0.6, 0.95, 4000, dtype=np.float32)[:, None]
+    noise = 4 * np.random.default_rng(SEED).standard_normal((3000, 4000, 1), np.float32)
+    Image.fromarray((page * light + noise).clip(0, 255).astype(np.uint8)).save(target, quality=90)
+
+
+def _tangram() -> None:
+    for count in (20, 200):
+        _command(
+            f"tangram generate, {count} puzzles",
+            "tangram",
+            "generate",
+            f"--count={count}",
+            f"--seed={SEED}",
+        )
+    puzzles = sorted(Path("out/puzzles").iterdir())
+    _photograph(puzzles[0], "photo.jpg")
+    _command(
+        "tangram solve, first time ever",
+        "tangram",
+        "solve",
+        puzzles[0],
+        env={"NUMBA_CACHE_DIR": "cold"},
+    )
+    for verb in ("solve", "predict"):
+        _command(f"tangram {verb}, 1 file", "tangram", verb, puzzles[0])
+        _command(f"tangram {verb}, 200 files", "tangram", verb, *puzzles)
+        _command(f"tangram {verb}, 4000×3000 photograph", "tangram", verb, "photo.jpg")
+    _python("solve(path)", tangram_jax.solve, puzzles[1])
+    _python("solve(4000×3000 photograph)", tangram_jax.solve, "photo.jpg")
+    _python(
+        "solve(the square), every solution", tangram_jax.solve, shapely.box(0, 0, 1, 1), 10, True
+    )
+    _python("solve(a 5:4 rectangle), refused", tangram_jax.solve, shapely.box(0, 0, 5, 4))
+    _python("solve(a disc), refused", tangram_jax.solve, shapely.Point(0, 0).buffer(1))
+    _python("predict(path)", tangram_jax.predict, puzzles[1])
+    for count in (1000, 10_000):
+        _python(f"generate({count})", tangram_jax.generate, count, SEED)
+
+
+def _constructions() -> None:
+    problem = construct_search.load("perpendicular-bisector").problem
+    Path("bisector.json").write_text(json.dumps(problem_to_json(problem)))
+    square = construct_search.load("circle-in-square").problem
+    save(draw_problem(square.given, square.goals[0]), "square.png")
+    _photograph(Path("square.png"), "square.jpg")
+    _command(
+        "construct solve, first time ever",
+        "construct",
+        "solve",
+        "bisector.json",
+        env={"XDG_CACHE_HOME": "cold"},
+    )
+    for source in ("bisector.json", "perpendicular-bisector", "square.png", "square.jpg"):
+        _command(f"construct solve {source}", "construct", "solve", source)
+    _command("construct read square.png", "construct", "read", "square.png")
+    _command("construct verify", "construct", "verify", "bisector.json", "out/bisector.answer.json")
+    _command(
+        "construct render --guide", "construct", "render", "--guide", "out/bisector.answer.json"
+    )
+    for source in ("square.png", "square.jpg"):
+        _python(f"read_picture({source})", construct_search.read_picture, source)
+    _python("solve(bisector.json)", construct_search.solve, "bisector.json")
+    construction = construct_search.solve("hexagon").construction
+    for kind in ("svg", "png"):
+        _python(f"a guide of 8 steps as {kind}", write_drawings, construction, "guide", kind, True)
+
+
+def _dataset() -> None:
+    from tangram_jax.data.loading import load_arrays, prepared
+
+    _python("prepare the dataset `paper`", lambda: prepared("paper", tempfile.mkdtemp(dir=".")))
+    _python("read its training split", load_arrays, prepared("paper", "data"), "train")
+
+
+def main(_: list[str]) -> None:
+    logging.set_verbosity(logging.ERROR)
+    keep_compiled_programs()
+    with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
+        for program in ("tangram", "construct"):
+            _command(f"{program} --help", program, "--help")
+        _tangram()
+        _constructions()
+        _dataset()
+
+
+if __name__ == "__main__":
+    app.run(main)
