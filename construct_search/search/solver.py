@@ -19,13 +19,17 @@ from construct_search.verification import verify
 
 MAX_FREE_POINTS = 3
 PLANNER_FREE_POINTS = 8
-PLACEMENTS = (1, 3, 2, 1)  # tried for each choice of hosts, by the number of free points
+PLACEMENTS = 6  # of the free points in all, or one for each choice of hosts if that is more
+RICH_FIGURE = 8  # points
 DEEPEST = 24  # moves, for the exhaustive search and the beam
 # Figures that the exhaustive search may visit before the others begin. Under a limit on moves
 # it gets longer, as the others' long constructions would be of no use.
 HEAD_START, HEAD_START_UNDER_LIMIT = 200_000, 2_000_000
 GROWTH = 25  # in cost, at least, from one length to the next
 FIRST_WIDTH = 1500
+EARLY_PROOF = 4  # moves
+SECOND_LOOKS = ((1, 50_000), (5, 3_000_000))  # placements and figures, within and past that
+FIGURES_PER_SECOND = 250_000  # roughly; it only decides who gets the time
 
 
 @dataclass(frozen=True)
@@ -46,7 +50,8 @@ class Finding:
 
 def usual_free_points(board: Board) -> int:
     """The fewer points a figure offers, the more free ones it is allowed."""
-    return int(np.clip(4 - board.points.shape[1], 1, MAX_FREE_POINTS))
+    points = board.points.shape[1]
+    return 0 if points >= RICH_FIGURE else int(np.clip(4 - points, 1, MAX_FREE_POINTS))
 
 
 @dataclass
@@ -91,7 +96,7 @@ class _Books:
         self, goal: Goal, count: int, rng: np.random.Generator
     ) -> list[tuple[FreePoint, ...]]:
         choices = host_choices(self.board, goal.shapes, count)
-        placements = PLACEMENTS[min(count, MAX_FREE_POINTS)]
+        placements = max(PLACEMENTS // len(choices), 1) if count else 1
         return [scatter(self.board, hosts, rng) for hosts in choices * placements]
 
     def finding(self, **ending: bool) -> Finding:
@@ -105,31 +110,47 @@ class _Books:
 Strategy = Iterator[float]
 
 
+def _one_length(
+    books: _Books, free_points: int, length: int, rng: np.random.Generator
+) -> Iterator[int]:
+    """Searches one length with newly placed free points, and pauses with the figures visited."""
+    searches = [
+        zip(
+            itertools.repeat(goal),
+            exhaust(books.board, goal, books.roots(goal, free_points, rng), length, books.perceive),
+        )
+        for goal in books.goals
+    ]
+    for goal, progress in _interleaved(searches):
+        if progress.lossy:
+            books.doubted = min(books.doubted, length)
+        yield from (0 for _ in books.record(goal, progress))
+        if length > books.bound:
+            return
+        yield progress.figures
+
+
 def _exhaustive(books: _Books, free_points: int) -> Strategy:
     share = (1.0, 1.0, 0.5, 0.25)[min(free_points, MAX_FREE_POINTS)]
-    rng = np.random.default_rng(free_points)
-    roots = [books.roots(goal, free_points, rng) for goal in books.goals]
-    hope = 1.0
+    rng, hope = np.random.default_rng(free_points), 1.0
     for length in range(DEEPEST + 1):
-        spent = 0.0
-        searches = [
-            zip(itertools.repeat(goal), exhaust(books.board, goal, some, length, books.perceive))
-            for goal, some in zip(books.goals, roots, strict=True)
-        ]
-        resumed = time.monotonic()
-        for goal, progress in _interleaved(searches):
-            if progress.lossy:
-                books.doubted = min(books.doubted, length)
-            for _ in books.record(goal, progress):
-                if length > books.bound:
-                    return
-                spent += time.monotonic() - resumed
-                yield share * hope
-                resumed = time.monotonic()
-        books.searched[free_points] = length
+        visited = 0
+        for figures in _one_length(books, free_points, length, rng):
+            visited += figures
+            yield share * hope
+        books.searched[free_points] = min(length, books.bound)
         if length >= books.bound:
-            return
-        hope = 1.0 if GROWTH * spent < books.deadline - time.monotonic() else 0.3
+            break
+        is_in_reach = GROWTH * visited < FIGURES_PER_SECOND * (books.deadline - time.monotonic())
+        hope = 1.0 if is_in_reach else 0.3
+
+    # Whether curves meet can depend on where a free point lies, so try the last length again.
+    looks, allowance = SECOND_LOOKS[books.bound > EARLY_PROOF]
+    for _ in range(looks if free_points and 1 < books.bound <= DEEPEST else 0):
+        for figures in _one_length(books, free_points, books.bound, rng):
+            if (allowance := allowance - figures) < 0:
+                return
+            yield share
 
 
 def _interleaved(searches: Iterable[Iterator]) -> Iterator:
@@ -157,19 +178,24 @@ def _waypoints(books: _Books, goal: Goal, turn: int, rng: np.random.Generator) -
     return goal_on(books.board, goal.shapes, beam.landmarks(books.board, goal, rng)[:, :12])
 
 
+def _beam_share(books: _Books) -> float:
+    """Most of the time, once there is something to shorten that is beyond an early proof."""
+    return 2.0 if books.best and books.bound > EARLY_PROOF else 0.5
+
+
 def _shortening(books: _Books) -> Strategy:
     rng = np.random.default_rng(0)
     for turn in itertools.count():
         goal = _waypoints(books, books.goals[turn // 2 % len(books.goals)], turn, rng)
-        counts = range(min(books.free_points, len(books.searched) - 1) + 1)
+        counts = range(min(books.free_points, max(len(books.searched) - 1, 1)) + 1)
         roots = [root for count in counts for root in books.roots(goal, count, rng)]
         width = min(int(FIRST_WIDTH * 1.6 ** min(turn, 20)), beam.MAX_WIDTH)
         settings = beam.Settings(width, greed=rng.uniform(1.5, 4), noise=0.3)
         length = min(books.bound, DEEPEST if books.best else 12, MAX_CURVES - 32)
         for progress in beam.beam(books.board, goal, roots, length, settings, rng):
             for _ in books.record(goal, progress):
-                yield 2.0 if books.best else 0.5
-        yield 2.0 if books.best else 0.5
+                yield _beam_share(books)
+        yield _beam_share(books)
 
 
 def _take_turns(

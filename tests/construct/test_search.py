@@ -162,7 +162,7 @@ def test_ctrl_c_returns_the_best_so_far():
     assert not verify(solution.problem, solution.steps).fault
 
 
-@pytest.mark.parametrize("name", ["incircle", "pentagon", "gothic-cupola"])
+@pytest.mark.parametrize("name", ["incircle", "versines", "gothic-cupola"])
 def test_the_planner_reaches_deep_goals_with_no_unused_step(name):
     board, rng = set_up(load(name).problem), np.random.default_rng(0)
     goal = goal_on(board, board.goals[0])
