@@ -7,8 +7,9 @@ from typing import Any
 
 from construct_search.construction import Construction, carried_out
 from construct_search.problem import FORMAT_VERSION, Problem, problem_to_json
+from construct_search.search.books import Finding
 from construct_search.search.exhaustive import Perceiver
-from construct_search.search.solver import Finding, search
+from construct_search.search.solver import search
 from construct_search.sources import Source, load, require_detectron2
 from construct_search.steps import Step, count_moves, step_to_json
 from construct_search.verification import verify

@@ -112,6 +112,27 @@ def distinct(same: Bool[np.ndarray, "n n"]) -> Bool[np.ndarray, "n"]:
     return np.triu(same, 1).sum(0) == 0
 
 
+def first_of_each(some_keys: Int[np.ndarray, "n"]) -> Int[np.ndarray, "distinct"]:
+    """Where each key first appears, in order."""
+    return np.sort(np.unique(some_keys, return_index=True)[1])
+
+
+def among(objects: np.ndarray, others: np.ndarray) -> Bool[np.ndarray, "*n"]:
+    """Which points or curves are also in `others`, going by their keys."""
+    return np.isin(keys(objects), keys(others))
+
+
+def within(points: Points, reach: float) -> Points:
+    """The points that exist, and are no farther out than `reach`."""
+    points = points.reshape(2, -1)
+    return points[:, np.abs(points).max(0) < reach]
+
+
+def whole(curves: Curves) -> Curves:
+    """Without segments and rays, which a line can still extend."""
+    return curves[:, np.isinf(curves[4:]).all(0)]
+
+
 def keys(objects: Float[np.ndarray, "components *n"]) -> Int[np.ndarray, "*n"]:
     """A hash of each point or curve. Equal objects nearly always share it."""
     values = np.nan_to_num(objects[:4])

@@ -20,10 +20,11 @@ from construct_search.search.exhaustive import Progress
 from construct_search.search.frontier import Frontier, Options, join, take
 from construct_search.search.goal import Goal
 
-MAX_WIDTH = 60_000  # keeps two levels under a gigabyte
+LEVEL_BYTES = 110 << 20  # of one level's figures, which exist in up to four copies
 FIGURES_PER_JOB = 2048
 JOBS_PER_PAUSE = 4
 LISTED_PER_KEPT = 6
+LANDMARK_REACH = 4.0
 WAYPOINT_WORTH = 0.5  # of a required target's
 NEW_POINT_WEIGHT = 0.12  # about that of one of the first few points
 REVERSED_CIRCLE_CHANCE = 0.15
@@ -46,13 +47,13 @@ class _Level(NamedTuple):
 class _Children(NamedTuple):
     options: Options
     surprise: Float[np.ndarray, "n"]
+    promise: Float[np.ndarray, "n"]  # less is better
 
 
 def landmarks(board: Board, goal: Goal, rng: np.random.Generator) -> arrays.Points:
-    """Where the goal's curves meet each other and the givens, and its segments' midpoints."""
+    """Where the goal's curves meet each other and the givens."""
     curves = np.hstack([goal.curves, arrays.carriers(board.curves)])
-    points = arrays.crossings(goal.curves, curves).reshape(2, -1)
-    points = points[:, np.abs(points).max(0) < 4]
+    points = arrays.within(arrays.crossings(goal.curves, curves), LANDMARK_REACH)
     return rng.permutation(points[:, ~arrays.coincidence(points, board.points).any(1)], axis=1)
 
 
@@ -87,15 +88,16 @@ def _blind_children(goal: Goal, level: _Level, rows: np.ndarray) -> _Children:
     (_, i, j), row = moves.decode(options.code).T, row[options.parent]
     chance = chances[row, i] * chances[row, j] / 1.5
     chance += REVERSED_CIRCLE_CHANCE * moves.same_points(options.code, level.last[options.parent])
-    return _Children(options, -np.log(chance))
+    return _Children(options, -np.log(chance), -np.log(chance))
 
 
-def _aimed_children(goal: Goal, level: _Level, rows: np.ndarray) -> _Children:
+def _aimed_children(goal: Goal, level: _Level, greed: float, rows: np.ndarray) -> _Children:
     frontier = take(level.frontier, rows)
     points = frontier.seen.point_index[:, : goal.points.shape[1]] < 0
     curves = ~frontier.seen.drawn[:, : goal.curves.shape[1]]
     parent, code = batches.aimed_moves(goal, frontier, np.arange(len(rows)), points, curves)
-    return _Children(Options(rows[parent], code), np.log1p(np.bincount(parent))[parent])
+    surprise = np.log1p(np.bincount(parent))[parent]
+    return _Children(Options(rows[parent], code), surprise, surprise - greed)
 
 
 def _in_jobs(rows: np.ndarray, size: int) -> list[list[np.ndarray]]:
@@ -117,9 +119,38 @@ def _grow(goal: Goal, level: _Level, children: _Children) -> _Level:
     )
 
 
-def _best(rank: np.ndarray, count: int) -> np.ndarray:
-    best = np.argpartition(rank, count)[:count] if len(rank) > count else np.arange(len(rank))
-    return best[np.argsort(rank[best])]
+def _choose(
+    goal: Goal, level: _Level, plan: batches.Triage, settings: Settings, rng: np.random.Generator
+) -> Iterator[_Children]:
+    """Narrows a level's moves down to the best. The last thing that it yields is the choice."""
+    figures = level.frontier.figures
+    width = min(
+        settings.width, LEVEL_BYTES // (figures.points[0].nbytes + figures.curves[0].nbytes)
+    )
+    rank = level.surprise - settings.greed * _ground_gained(goal, level)
+    free = plan.free[np.argsort(rank[plan.free])]
+    listed = np.cumsum(1.2 * np.minimum(figures.point_count[free], MAX_POINTS) ** 2)
+    free = free[: np.searchsorted(listed, LISTED_PER_KEPT * width) + 1]
+
+    forced = rank[plan.forced.parent] - settings.greed
+    yield (best := _Children(plan.forced, np.zeros(len(forced)), forced))
+    for expand, rows, size in (
+        (
+            partial(_aimed_children, goal, level, settings.greed),
+            np.r_[plan.aiming, plan.free],
+            FIGURES_PER_JOB // 2,
+        ),
+        (partial(_blind_children, goal, level), free, max(len(free) // JOBS_PER_PAUSE, 32)),
+    ):
+        for jobs in _in_jobs(rows, size):
+            found = join(list(spread(expand, jobs)))
+            luck = settings.noise * rng.gumbel(size=len(found.promise))
+            best = join(
+                [best, found._replace(promise=found.promise + rank[found.options.parent] + luck)]
+            )
+            if len(best.promise) > width:
+                best = take(best, np.argpartition(best.promise, width)[:width])
+            yield best
 
 
 def beam(
@@ -148,24 +179,9 @@ def beam(
                 curves = batches.drawn_curves(board, frontier, row)
                 yield Progress(0, [Sketch(roots[frontier.root[row]], curves)])
             return
-        rank = level.surprise - settings.greed * _ground_gained(goal, level)
-        found = [_Children(plan.forced, np.zeros(len(plan.forced.code)))]
-        for jobs in _in_jobs(np.r_[plan.aiming, plan.free], FIGURES_PER_JOB // 2):
-            found += spread(partial(_aimed_children, goal, level), jobs)
+        for children in _choose(goal, level, plan, settings, rng):  # noqa: B007
             yield Progress(0)
-        guided = join(found)
-
-        free = plan.free[np.argsort(rank[plan.free])]
-        listed = np.cumsum(1.2 * np.minimum(frontier.figures.point_count[free], MAX_POINTS) ** 2)
-        free = free[: np.searchsorted(listed, LISTED_PER_KEPT * settings.width) + 1]
-        found = [guided]
-        for jobs in _in_jobs(free, max(len(free) // JOBS_PER_PAUSE, 32)):
-            found += spread(partial(_blind_children, goal, level), jobs)
-        children = join(found)
-        promise = rank[children.options.parent] + children.surprise
-        promise[: len(guided.surprise)] -= settings.greed
-        chosen = _best(promise + settings.noise * rng.gumbel(size=len(promise)), settings.width)
-        if not len(chosen):
+        if not len(chosen := np.argsort(children.promise)):
             return
         grown: list[_Level] = []
         for jobs in _in_jobs(chosen, FIGURES_PER_JOB):

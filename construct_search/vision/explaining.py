@@ -10,16 +10,15 @@ from typing import NamedTuple
 
 import numpy as np
 from jaxtyping import Bool, Float
-from scipy import sparse
 
+from construct_search.vision.equations import System, made_exact
 from construct_search.vision.quantities import (
     Model,
     Vector,
-    evaluate,
     goal_parameters,
     measurements,
 )
-from construct_search.vision.relations import HIDDEN, MEASURED, PARALLEL, PLAIN, Relation
+from construct_search.vision.scene import HIDDEN, MEASURED, PARALLEL, PLAIN, Relation
 
 # How true to its geometry the program or hand that drew it was, in pixels, with the log odds.
 FLOORS = ((0.03, 0.0), (0.1, -0.5), (0.25, -1.5), (0.6, -3.0))
@@ -30,7 +29,6 @@ GOAL_GAIN = -3.0  # for one relation; those that say the same must together reac
 SUPPORT = 1.2
 MARGIN = 2.0  # by which an explanation must beat its rival
 TRUST = 6.0  # by which a reading that leaves the goal loose must win to rule out one that fixes it
-EXACT = 1e-7  # pixels
 
 
 @dataclass(frozen=True)
@@ -42,41 +40,6 @@ class Explanation:
     of_goal: list[int]  # the relations that fix the goal, as indices
     fixes_goal: bool
     rivals: tuple[Relation, Relation] | None  # one that was assumed, and one that fits as well
-
-
-class _System:
-    """Every candidate's two sums as functions of the vector. A single sum is padded with zero."""
-
-    def __init__(self, model: Model, relations: Sequence[Relation], vector: Vector) -> None:
-        index: dict = {}
-        entries = [
-            (weight, 2 * r + s, index.setdefault(quantity, len(index)))
-            for r, relation in enumerate(relations)
-            for s, terms in enumerate(relation.sums)
-            for weight, quantity in terms
-        ]
-        weights, rows, columns = zip(*entries, strict=True)
-        self.model, self.quantities = model, list(index)
-        self.weights = sparse.csr_array(
-            (weights, (rows, columns)), (2 * len(relations), len(index))
-        )
-        self.wanted = np.array([(relation.value, 0) for relation in relations])
-        self.start = evaluate(model, self.quantities, vector)
-        self.turn = np.array(
-            [2 * np.pi * model.size * (q[0] == "heading") for q in self.quantities]
-        )
-
-    def residuals(self, vectors: Vector) -> Float[np.ndarray, "batch relations 2"]:
-        values = evaluate(self.model, self.quantities, vectors)
-        values -= self.turn * np.round((values - self.start) / np.where(self.turn, self.turn, 1))
-        return (self.weights @ values.T).T.reshape(len(vectors), -1, 2) - self.wanted
-
-    def linearised(self, vector: Vector) -> tuple[np.ndarray, Float[np.ndarray, "relations 2 n"]]:
-        step = 1e-4 * np.eye(len(vector))
-        at, ahead, behind = np.split(
-            self.residuals(np.vstack([vector, vector + step, vector - step])), [1, 1 + len(vector)]
-        )
-        return at[0], np.moveaxis(ahead - behind, 0, -1) / 2e-4
 
 
 class _Belief(NamedTuple):
@@ -124,19 +87,6 @@ def _fit(belief: _Belief, settled: float, span: float) -> tuple[np.ndarray, np.n
     return np.where(is_broken, -np.inf, by_axis.sum(1)), is_free.sum(1)
 
 
-def _made_exact(
-    system: _System, vector: Vector, root: np.ndarray, chosen: Sequence[tuple[int, np.ndarray]]
-) -> tuple[Vector, Bool[np.ndarray, "relations"]]:
-    """The nearest figure where the chosen sums hold, by Newton's method, and what holds in it."""
-    rows, axes = [r for r, _ in chosen], np.array([axis for _, axis in chosen]).reshape(-1, 2)
-    for iteration in range(12 if chosen else 0):
-        if iteration < 3:
-            slopes = np.einsum("ks,ksn->kn", axes, system.linearised(vector)[1][rows])
-            inverse = root @ np.linalg.pinv(slopes @ root)
-        vector = vector - inverse @ (axes * system.residuals(vector[None])[0, rows]).sum(1)
-    return vector, np.abs(system.residuals(vector[None])[0]).max(1) < EXACT
-
-
 class _Inquiry:
     """One greedy pass, at one assumed accuracy."""
 
@@ -144,7 +94,7 @@ class _Inquiry:
         self,
         model: Model,
         relations: Sequence[Relation],
-        system: _System,
+        system: System,
         linear: tuple,
         floor: float,
     ) -> None:
@@ -217,7 +167,7 @@ class _Inquiry:
 
     def conclude(self) -> Explanation:
         of_goal = self.explain_goal()
-        vector, holds = _made_exact(self.system, self.vector, self.root, self.chosen)
+        vector, holds = made_exact(self.system, self.vector, self.root, self.chosen)
         assumed = list(dict.fromkeys(relation for relation, _ in self.chosen))
         is_sound, rivals = self.fixes_goal() and holds[assumed].all(), None
         for step, relation in enumerate(of_goal):
@@ -244,7 +194,7 @@ def explain(model: Model, relations: Sequence[Relation], vector: Vector) -> Expl
         return Explanation(
             vector, [], 0.0, np.zeros(0, bool), [], not goal_parameters(model)[1].any(), None
         )
-    system = _System(model, relations, vector)
+    system = System(model, relations, vector)
     linear = vector, *system.linearised(vector)
     salience = np.array([relation.salience for relation in relations])
 

@@ -71,19 +71,11 @@ def _objects(stroke: Stroke) -> list[Run]:
         ]
         return [stroke.runs[0]._replace(is_goal=lengths[1] > lengths[0])]
     runs: list[Run] = []
-    for k, run in enumerate(stroke.runs):
-        joined = k > 0 and run.start[0] <= stroke.runs[k - 1].end[1]
-        same = [n for n, other in enumerate(runs) if other.is_goal == run.is_goal]
-        if (
-            joined
-            and same
-            and all(
-                b.start[0] <= a.end[1]
-                for a, b in itertools.pairwise(stroke.runs[max(k - 2, 0) : k + 1])
-            )
-            and (same[-1] == len(runs) - 1 or not run.is_goal)
-        ):
-            runs[same[-1]] = runs[same[-1]]._replace(end=run.end)
+    for run in stroke.runs:
+        last_two = [*runs[-2:], run]
+        is_unbroken = all(b.start[0] <= a.end[1] for a, b in itertools.pairwise(last_two))
+        if is_unbroken and [r.is_goal for r in last_two] == [False, True, False]:
+            runs[-2:] = [runs[-1], runs[-2]._replace(end=run.end)]
         else:
             runs.append(run)
     return runs

@@ -16,7 +16,8 @@ from construct_search.vision.leftovers import unexplained
 from construct_search.vision.proposals import Proposals, propose
 from construct_search.vision.quantities import Model, Vector, measurements, model_of
 from construct_search.vision.refitting import refitted
-from construct_search.vision.relations import Names, candidates
+from construct_search.vision.relations import candidates
+from construct_search.vision.scene import Names
 from construct_search.vision.tidying import tidied
 from puzzle_io import InputError, Status
 from puzzle_io.pictures import PictureLike, open_picture

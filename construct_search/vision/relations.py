@@ -7,17 +7,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from construct_search.vision.quantities import Kind, Model, Quantity, Vector, evaluate
+from construct_search.vision.quantities import Kind, Model, Quantity, Vector
+from construct_search.vision.scene import (
+    HIDDEN,
+    MEASURED,
+    PARALLEL,
+    PLAIN,
+    ROUGHLY,
+    Names,
+    Relation,
+    Scene,
+    Terms,
+)
 
-Terms = tuple[tuple[float, Quantity], ...]
-
-# How a relation shows: only to someone who looks for it, on measuring what is drawn, in two
-# drawn lines that run side by side, or at a glance like an incidence.
-HIDDEN, MEASURED, PARALLEL, PLAIN = range(4)
-
-ROUGHLY = 3.0  # pixels: a relation further off than this is not worth weighing
 CROWDING = 0.75  # how fast a relation's odds fall with the number of its kind on offer
-MAX_MARKED = 16  # points, for the relations whose number grows fastest
 RATIOS = {"": (1, 0.7), "2·": (2, 0.06), "√2·": (2**0.5, 0.05), "√3·": (3**0.5, 0.03),
           "3·": (3, 0.02), "φ·": ((1 + 5**0.5) / 2, 0.01), "√5·": (5**0.5, 0.005)}  # fmt: skip
 DEGREES = {0: 0.4, 90: 0.4, 60: 0.08, 45: 0.06, 30: 0.05, 15: 0.02, 75: 0.01,
@@ -26,22 +29,6 @@ DEGREES = {0: 0.4, 90: 0.4, 60: 0.08, 45: 0.06, 30: 0.05, 15: 0.02, 75: 0.01,
 
 _IN_WORDS: dict[float, str] = {0: "are parallel", 90: "are perpendicular"}
 _AXES: tuple[Kind, ...] = ("x", "y")
-
-
-class Relation(NamedTuple):
-    """Sums of quantities that all equal `value`: one sum, or one for x and one for y."""
-
-    text: str
-    odds: float  # infinite for what holds by the way that the figure was joined
-    sums: tuple[Terms, ...]
-    value: float = 0.0
-    salience: int = HIDDEN
-
-
-class Names(NamedTuple):
-    spots: Sequence[str]
-    lines: Sequence[str]
-    circles: Sequence[str]
 
 
 class _Measure(NamedTuple):
@@ -53,47 +40,11 @@ class _Measure(NamedTuple):
     spots: frozenset[int] = frozenset()
 
 
-class _Scene:
-    """The figure as first measured, for telling which relations roughly hold."""
-
-    def __init__(self, model: Model, vector: Vector, names: Names) -> None:
-        self.model, self.vector, self.names = model, vector, names
-        self.at, self.angle, _, self.radius = model.split(vector)
-        spots, lines = range(len(model.spots)), range(len(model.lines))
-        offsets: list[Quantity] = [("offset", p, k, 0) for p in spots for k in lines]
-        self.offset = self.values(offsets).reshape(len(spots), len(lines))
-        self.on = np.abs(self.offset) < ROUGHLY / 2
-        self.marked = [p for p in spots if model.spots[p].role != "crossing"][:MAX_MARKED]
-        self.segments = {frozenset(t.ends) for t in model.figure.traces if None not in t.ends}
-
-    def values(self, quantities: Sequence[Quantity]) -> np.ndarray:
-        return evaluate(self.model, quantities, self.vector)
-
-    def word(self, *spots: int) -> str:
-        return "".join(sorted(self.names.spots[p] for p in spots))
-
-    def on_line(self, p: int, line: int, odds: float) -> Relation:
-        text = f"{self.names.spots[p]} is on {self.names.lines[line]}"
-        return Relation(text, odds, (((1, ("offset", p, line, 0)),),), salience=PLAIN)
-
-    def on_circle(self, p: int, circle: int, odds: float) -> Relation:
-        terms: Terms = (
-            (1, ("apart", p, self.model.centres[circle], 0)),
-            (-1, ("radius", circle, 0, 0)),
-        )
-        return Relation(
-            f"{self.names.spots[p]} is on {self.names.circles[circle]}",
-            odds,
-            (terms,),
-            salience=PLAIN,
-        )
-
-
 def _share(count: float) -> float:
     return max(count, 1.0) ** -CROWDING
 
 
-def _joints(scene: _Scene) -> Iterator[Relation]:
+def _joints(scene: Scene) -> Iterator[Relation]:
     model = scene.model
     pairs = {
         (p, k) for p, spot in enumerate(model.spots) if spot.role != "centre" for k in spot.curves
@@ -106,7 +57,7 @@ def _joints(scene: _Scene) -> Iterator[Relation]:
         yield (scene.on_circle if is_circle else scene.on_line)(p, model.slot[k], math.inf)
 
 
-def _contacts(scene: _Scene) -> Iterator[Relation]:
+def _contacts(scene: Scene) -> Iterator[Relation]:
     model, names = scene.model, scene.names
     odds = 2 * _share(len(model.spots) * (len(model.lines) + len(model.circles)))
     for p, line in np.argwhere(np.abs(scene.offset) < ROUGHLY):
@@ -147,7 +98,7 @@ def _salience(first: _Measure, second: _Measure) -> int:
     return MEASURED if min(first.weight, second.weight) >= 1 else HIDDEN
 
 
-def _lengths(scene: _Scene) -> Iterator[Relation]:
+def _lengths(scene: Scene) -> Iterator[Relation]:
     model, names, measures = scene.model, scene.names, []
     for p, q in itertools.combinations(range(len(model.spots)), 2):
         ends, is_marked = frozenset((p, q)), p in scene.marked and q in scene.marked
@@ -205,7 +156,7 @@ def _turned(
     )
 
 
-def _angles(scene: _Scene) -> Iterator[Relation]:
+def _angles(scene: Scene) -> Iterator[Relation]:
     size, lines = scene.model.size, scene.names.lines
     measures = [_Measure(name, ("angle", k, 0, 0), 1) for k, name in enumerate(lines)]
     measures += [
@@ -234,7 +185,7 @@ def _angles(scene: _Scene) -> Iterator[Relation]:
                 )
 
 
-def _mirrored_lines(scene: _Scene) -> Iterator[Relation]:
+def _mirrored_lines(scene: Scene) -> Iterator[Relation]:
     """Equal angles at one point, and the line midway between two parallels."""
     names, angle = scene.names.lines, scene.angle
     fans = [np.flatnonzero(row)[:8] for row in scene.on if row.sum() > 2]
@@ -266,7 +217,7 @@ def _mirrored_lines(scene: _Scene) -> Iterator[Relation]:
             )
 
 
-def _bisecting_points(scene: _Scene) -> Iterator[Relation]:
+def _bisecting_points(scene: Scene) -> Iterator[Relation]:
     """A dot that halves the angle at a corner, though no line joins them."""
     dots = [p for p in scene.marked if scene.model.spots[p].role == "dot"]
     choices = [
@@ -296,7 +247,7 @@ def _balanced(text: str, odds: float, weights: Sequence[tuple[float, int]]) -> R
     return Relation(text, odds, sums, salience=PLAIN)  # two fits at once are no accident
 
 
-def _middles(scene: _Scene) -> Iterator[Relation]:
+def _middles(scene: Scene) -> Iterator[Relation]:
     model, names, at = scene.model, scene.names, scene.at
     for count, liking, what in ((2, 0.5, "midpoint"), (3, 0.05, "centroid"), (4, 0.03, "centroid")):
         groups = list(
@@ -326,6 +277,6 @@ def _middles(scene: _Scene) -> Iterator[Relation]:
 
 def candidates(model: Model, vector: Vector, names: Names) -> list[Relation]:
     """The figure's joints, and the relations that may hold in it."""
-    scene = _Scene(model, vector, names)
+    scene = Scene(model, vector, names)
     kinds = (_joints, _contacts, _lengths, _angles, _mirrored_lines, _bisecting_points, _middles)
     return [relation for kind in kinds for relation in kind(scene)]

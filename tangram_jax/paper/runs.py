@@ -21,7 +21,7 @@ from tangram_jax.training.loop import train
 
 PRESETS = {
     "paper": Config(),  # 300 epochs of the paper's 888 pairs
-    "small": Config(size=64, width=1 / 3, steps=4000, learning_rate=2e-3, decay=True),
+    "small": Config(size=64, width=1 / 3, steps=2000, learning_rate=3e-3, decay=True),
 }
 SMALL_UNET_WIDTH = 1 / 8  # the U-Net is four times the work of the others at one width
 POINTS_ON_A_CURVE = 20

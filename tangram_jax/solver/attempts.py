@@ -12,6 +12,7 @@ from tangram_jax.check import Fit, check
 from tangram_jax.pieces import TOTAL_AREA, Piece, Poses, pieces_of
 from tangram_jax.silhouette import Silhouette, closed, leg_of
 from tangram_jax.solver import search
+from tangram_jax.solver.corners import Field
 from tangram_jax.solver.outline import CELLS_PER_LEG, Outline, outline_of
 from tangram_jax.solver.polish import polish
 
@@ -57,14 +58,14 @@ class Filling(NamedTuple):
         return self.fit is not None and not self.fit.faults
 
 
-def _field(outline: Outline, attempt: Attempt) -> tuple[search.Field, float]:
+def _field(outline: Outline, attempt: Attempt) -> tuple[Field, float]:
     """The field in the legs that the attempt assumes, and their size in the outline's."""
     size = math.sqrt(1 + attempt.erosion * outline.perimeter / TOTAL_AREA)
     edges = outline.edges.copy()
     edges[:, :2] += attempt.erosion * edges[:, [3, 2]] * [1, -1]
     edges[:, [0, 1, 4]] /= size
     inset = max(attempt.tolerance, 2 / CELLS_PER_LEG) + attempt.erosion
-    field = search.Field(
+    field = Field(
         edges, outline.mask, CELLS_PER_LEG * size, inset, attempt.tolerance, attempt.skips
     )
     return field, size
