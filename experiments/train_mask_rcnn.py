@@ -2,7 +2,7 @@
 
     .detectron/bin/python experiments/train_mask_rcnn.py --task=primitives --backbone=slim
 
-Running it again resumes. Further operands override detectron2's config: SOLVER.MAX_ITER 100.
+Running it again resumes. Further operands override detectron2's config: SOLVER.BASE_LR 0.01
 """
 
 import json
@@ -21,6 +21,7 @@ TASK = flags.DEFINE_enum("task", "primitives", list(CLASSES), "Which of the two 
 BACKBONE = flags.DEFINE_enum("backbone", "slim", BACKBONES, "The paper's are the two ResNets.")
 DATA = flags.DEFINE_string("data", "runs/diagrams", "The output of datasets/write_diagrams.py.")
 WORKDIR = flags.DEFINE_string("workdir", None, "Default: runs/TASK-BACKBONE.")
+STEPS = flags.DEFINE_integer("steps", None, "Instead of the backbone's own number.", lower_bound=1)
 GPUS = flags.DEFINE_integer("gpus", 1, "GPUs to train on, where there are any.", lower_bound=1)
 
 
@@ -34,7 +35,8 @@ def _run(data: Path, task: str, backbone: str, workdir: Path, overrides: list[st
 def main(argv: list[str]) -> None:
     keep_freed_memory()
     workdir = Path(WORKDIR.value or f"runs/{TASK.value}-{BACKBONE.value}")
-    arguments = Path(DATA.value), TASK.value, BACKBONE.value, workdir, argv[1:]
+    overrides = argv[1:] + (["SOLVER.MAX_ITER", str(STEPS.value)] if STEPS.value else [])
+    arguments = Path(DATA.value), TASK.value, BACKBONE.value, workdir, overrides
     launch(_run, GPUS.value, dist_url="auto", args=arguments)
 
 

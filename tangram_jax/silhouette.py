@@ -14,6 +14,7 @@ Silhouette: TypeAlias = shapely.Geometry
 _GRID_BITS = 36
 SPECK = 0.02  # of the area: a third of the smallest piece
 PINHOLE = 0.001  # of the area
+MOST_PINHOLES = 0.04  # of the area, all together
 STROKE = 0.12  # of the stoutest part's thickness: a frame or a caption, never a piece
 
 
@@ -39,8 +40,11 @@ def tidied(region: shapely.Geometry) -> Silhouette:
     total = sum(part.area for part in parts)
 
     def filled(part: shapely.Polygon) -> shapely.Polygon:
-        holes = [ring for ring in part.interiors if shapely.Polygon(ring).area > PINHOLE * total]
-        return shapely.Polygon(part.exterior, holes)
+        sizes = shapely.area(shapely.polygons(shapely.get_rings(part)[1:]))
+        is_pinhole = sizes <= PINHOLE * total
+        if sizes[is_pinhole].sum() > MOST_PINHOLES * total:  # a sieve is not a solid
+            return part
+        return shapely.Polygon(part.exterior, list(shapely.get_rings(part)[1:][~is_pinhole]))
 
     parts = [filled(part) for part in parts if part.area > PINHOLE * total]
     stoutest = max((part.area / part.length for part in parts), default=0)

@@ -13,7 +13,7 @@ from jaxtyping import UInt8
 from PIL import Image
 from tqdm import tqdm
 
-from construct_search.rcnn.diagrams import HEIGHT, WIDTH, drawn, random_diagram
+from construct_search.rcnn.diagrams import HEIGHT, STYLES, WIDTH, drawn
 from construct_search.replay import meeting_points
 from construct_search.shapes import Circle, Point, Shape
 from construct_search.views.diagram import path_of
@@ -30,6 +30,7 @@ CLASSES = {
 }
 ACROSS = 320  # pixels along a channel's longer side
 MASK_REACH = 6.0  # of those pixels, to each side of an object: a 28×28 mask cannot be thinner
+CROSSING_REACH = 12.0  # far enough to show whether its curves bend
 SPLITS = ("train", "test")
 Channel = UInt8[np.ndarray, "rows columns"]
 
@@ -78,7 +79,11 @@ def _annotations(task: str, shapes: Sequence[Shape]) -> Iterator[dict[str, Any]]
     for kind, middle in _regions(task, shapes):
         middle = shapely.transform(middle, lambda xy: xy * zoom).simplify(0.2)
         if middle.intersects(frame):
-            mask = middle.buffer(MASK_REACH, quad_segs=3).simplify(0.2).intersection(frame)
+            mask = (
+                middle.buffer(MASK_REACH if task == "primitives" else CROSSING_REACH, quad_segs=3)
+                .simplify(0.2)
+                .intersection(frame)
+            )
             left, top, right, bottom = mask.bounds
             parts = [_outline(part) for part in shapely.get_parts(mask) if part.area]
             box = [left, top, right - left, bottom - top]
@@ -91,11 +96,11 @@ def _annotations(task: str, shapes: Sequence[Shape]) -> Iterator[dict[str, Any]]
             }
 
 
-def _examples(count: int, seed: Sequence[int]) -> Iterator[tuple[list[Shape], Channel]]:
+def _examples(count: int, seed: Sequence[int], style: str) -> Iterator[tuple[list[Shape], Channel]]:
     rng = np.random.default_rng(seed)
     with tqdm(total=count, unit="diagram", disable=None, leave=False) as bar:
         while count:
-            diagram = random_diagram(rng)
+            diagram = STYLES[style](rng)
             try:
                 ink = tidied(ink_of(np.asarray(drawn(diagram, rng))))
             except InputError:  # its goal lies hidden under the givens
@@ -110,11 +115,15 @@ def annotation_file(folder: Path, split: str, task: str) -> Path:
     return folder / f"{split}-{task}.json"
 
 
-def write_split(folder: Path, split: str, count: int, seed: int = 0) -> None:
+def write_split(
+    folder: Path, split: str, count: int, seed: int = 0, style: str = "problems"
+) -> None:
     """Writes `count` diagrams, each as two images, with a COCO file for each model."""
     images: list[dict[str, Any]] = []
     notes: dict[str, list[dict[str, Any]]] = {task: [] for task in CLASSES}
-    for number, (shapes, channel) in enumerate(_examples(count, [seed, SPLITS.index(split)])):
+    for number, (shapes, channel) in enumerate(
+        _examples(count, [seed, SPLITS.index(split)], style)
+    ):
         name = f"{number // 2:06}-{('given', 'goal')[number % 2]}.png"
         write_atomically(folder / split / name, png_bytes(Image.fromarray(channel)))
         images.append(

@@ -2,6 +2,7 @@
 
 import cmath
 import io
+import itertools
 import string
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -85,7 +86,26 @@ def _layer(rng: Rng, others: list[Shape], motifs: int, dotted: float) -> Iterato
             yield from added
 
 
-def random_diagram(rng: Rng) -> Diagram:
+def _mid_construction(rng: Rng) -> list[Shape]:
+    """Circles and lines on a few points, so that the three kinds of crossing are all common."""
+    spread = rng.uniform(50, 130)
+    middle = complex(rng.uniform(200, WIDTH - 200), rng.uniform(170, HEIGHT - 170))
+    points = middle + spread * (rng.uniform(-1, 1, (4, 2)) @ [1, 1j])
+    pairs = [(a, b) for a, b in itertools.combinations(points, 2) if abs(a - b) > 2 * CROWDED]
+    curves: list[Shape] = []
+    for k in rng.permutation(len(pairs))[: rng.integers(2, 6)]:
+        a, b = pairs[k][:: rng.choice([1, -1])]
+        straight = Straight(rng.choice(["line", "line", "segment"]), a, b)
+        curves.append(Circle(a, abs(a - b)) if rng.random() < 0.4 else straight)
+    return [*curves, *(Point(p) for p in points[: rng.integers(3)])]
+
+
+def random_construction(rng: Rng) -> Diagram:
+    """Two unrelated figures as they look after a few moves."""
+    return Diagram(_mid_construction(rng), _mid_construction(rng))
+
+
+def random_problem(rng: Rng) -> Diagram:
     """Givens and a goal that touch and cross as they do in problems."""
     given = list(_layer(rng, [], int(rng.integers(1, 5)), 0.9))
     return Diagram(given, list(_layer(rng, given, int(rng.integers(1, 3)), rng.choice([0, 0, 1]))))
@@ -114,3 +134,6 @@ def drawn(diagram: Diagram, rng: Rng) -> Image.Image:
         image.save(buffer := io.BytesIO(), "JPEG", quality=int(rng.integers(35, 95)))
         image = Image.open(buffer)
     return image
+
+
+STYLES = {"problems": random_problem, "constructions": random_construction}

@@ -8,8 +8,11 @@ from detectron2.config import CfgNode, get_cfg
 from detectron2.modeling import BACKBONE_REGISTRY, FPN
 from detectron2.modeling.backbone.fpn import LastLevelMaxPool
 from detectron2.modeling.backbone.resnet import BasicBlock, BasicStem, ResNet
+from detectron2.utils.file_io import PathManager
 
 from construct_search.rcnn.coco import ACROSS
+
+PathManager.set_logging(False)  # iopath's telemetry has no back end, and prints a traceback
 
 MIN_CONFIDENCE = 0.7
 BACKBONES = ("slim", "resnet50", "resnet101")

@@ -78,7 +78,7 @@ def _point_chances(goal: Goal, level: _Level, rows: np.ndarray) -> Float[np.ndar
     reached = level.frontier.seen.point_index[rows, : goal.points.shape[1]]
     weight[np.arange(len(rows))[:, None], reached] = 0.3
     weight *= index < np.minimum(level.frontier.figures.point_count[rows, None], MAX_POINTS)
-    return weight / weight.sum(1, keepdims=True)
+    return weight / np.maximum(weight.sum(1, keepdims=True), 1e-9)
 
 
 def _blind_children(goal: Goal, level: _Level, rows: np.ndarray) -> _Children:

@@ -11,6 +11,7 @@ from construct_search.vision.tidying import LETTER_HEIGHT
 from puzzle_io import InputError
 
 MAX_RIDGE_POINTS = 60_000
+MAX_BLOBS = 600
 MAX_SEEDS = 200
 MAX_CARRIERS = 40
 OFF_CARRIER = 0.6  # pixels
@@ -126,4 +127,6 @@ def blobs(ink: Ink, thinnest: float) -> list[complex]:
     depth = cv2.distanceTransform(ink.inked.view(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_PRECISE)
     smooth = cv2.GaussianBlur(depth, (0, 0), 1.0)
     rows, columns = np.nonzero((depth > thinnest) & (smooth >= cv2.dilate(smooth, np.ones((5, 5)))))
+    if len(rows) > MAX_BLOBS:
+        raise InputError(f"the picture holds more than {MAX_BLOBS} dots and crossings")
     return list(columns + 0.5 + 1j * (rows + 0.5))

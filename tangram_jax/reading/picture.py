@@ -16,6 +16,8 @@ WORKING_SIZE = 1024  # pixels across; more would cost time and add nothing
 SMALL_FIGURE = 0.3  # of a reduced picture: such a figure is read again at full size
 FAINTEST = 14  # grey levels between a piece and the paper
 FAINT_SHARE = 1.5  # percent of the flat area: less than the middle of the smallest piece
+MOST_RAGGED = 150  # border over the root of the area; seven separate pieces have about 15
+WHOLE_FRAME = 0.97  # a region this large is the picture itself, not a figure in it
 DUST = 0.002  # of all the ink
 
 Contrast = UInt8[np.ndarray, "height width"]
@@ -63,6 +65,10 @@ def _trace(contrast: Contrast, level: float, off_rim: bool = False) -> Silhouett
     inner = (x > 0) & (y > 0) & (x + w < labels.shape[1]) & (y + h < labels.shape[0])
     kept &= inner | (not off_rim or not (kept & inner)[1:].any())
     kept[0] = True
+    inked = above[window] if kept.all() else above[window] & kept[labels]
+    border = np.count_nonzero(np.diff(inked, axis=0)) + np.count_nonzero(np.diff(inked, axis=1))
+    if border > MOST_RAGGED * np.sqrt(np.count_nonzero(inked)):
+        return shapely.MultiPolygon()
     # Clipping puts the outline midway between a dark pixel and a light one, whatever their tones.
     field: Float[np.ndarray, "h w"] = np.minimum(contrast[window], 2 * level)
     field = np.pad(field if kept.all() else field * kept[labels], 1)
@@ -95,7 +101,7 @@ def _silhouettes(pixels: Pixels) -> Iterator[Silhouette]:
 def _read(pixels: Pixels, corner: np.ndarray) -> Iterator[Reading]:
     small, factor = reduced(pixels, WORKING_SIZE)
     for found in _silhouettes(small):
-        if found.is_empty:
+        if not 0 < found.area < WHOLE_FRAME * small[..., 0].size:
             continue
         low, high = np.reshape(found.bounds, (2, 2)) * factor
         if factor > 1 and (high - low).max() < SMALL_FIGURE * max(pixels.shape):

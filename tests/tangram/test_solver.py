@@ -10,6 +10,7 @@ from PIL import ImageFilter
 from tangram_jax import check_answer, generate, silhouette_of, solve
 from tangram_jax.generator import HABITS
 from tangram_jax.pieces import Piece
+from tangram_jax.reading.polygons import silhouette_from_json
 from tangram_jax.solver.attempts import same_arrangement
 
 SQUARE = shapely.box(0, 0, 8**0.5, 8**0.5)
@@ -92,6 +93,18 @@ def test_a_blank_page_has_no_figure():
     noise = np.random.default_rng(0).normal(235, 3, (300, 400)).astype(np.uint8)
     for page in (np.full((50, 50), 255, np.uint8), np.zeros((1, 1)), noise):
         assert "no figure" in solve(page).message
+
+
+@pytest.mark.parametrize("cells", [50, 150])
+def test_a_chequerboard_is_not_a_square(cells):
+    board = np.kron(np.indices((cells, cells)).sum(0) % 2, np.ones((6, 6)))
+    assert solve(np.pad(board, 20)).status == solve(board).status == "no_solution"
+
+
+def test_pieces_with_rounded_coordinates_lose_none_of_their_area():
+    for figure in generate(600, seed=3):
+        document = {"polygons": [(50 * piece.vertices).round(2).tolist() for piece in figure]}
+        assert silhouette_from_json(document).area == pytest.approx(8 * 50**2, rel=1e-3)
 
 
 def test_time_can_run_out():
