@@ -38,7 +38,7 @@ bench: .venv/installed
 
 .venv-tensorflow/installed: setup.cfg
 	$(PYTHON) -m venv .venv-tensorflow
-	.venv-tensorflow/bin/pip install --quiet --editable '.[tensorflow]' pytest
+	.venv-tensorflow/bin/pip install --quiet --editable '.[tensorflow,tfds-build]' pytest
 	touch $@
 
 # detectron2 is not on PyPI, and conda-forge has no CPU build for Python 3.11.

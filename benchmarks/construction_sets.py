@@ -6,6 +6,7 @@ every search run its course.
 """
 
 import json
+import resource
 import statistics
 from collections import Counter, defaultdict
 from pathlib import Path
@@ -56,7 +57,7 @@ def main(_: list[str]) -> None:
         marks["at record"] = not fault and answer["moves"] <= record
         for group in (file.parent.name, file.stem.split("-")[0]):
             tallies[group].update({name: int(mark) for name, mark in marks.items()})
-        if 0 < record <= SHORT:
+        if 0 < record <= SHORT and file.suffix == ".json":
             short_times[file.parent.name].append(timed(_answer, file, record)[0])  # compiled now
         outcome = (
             fault or f"{answer['moves']} moves, record {record}, shortest {answer['shortest']}"
@@ -67,6 +68,7 @@ def main(_: list[str]) -> None:
     for group, times in short_times.items():
         spread = f"median {statistics.median(times):.3f} s, slowest {max(times):.2f} s"
         print(f"{group}, up to {SHORT} moves: {spread}")
+    print(f"peak memory {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss >> 10} MB")
 
 
 if __name__ == "__main__":

@@ -1,5 +1,7 @@
-"""The entry for `tfds build datasets/tangram`. The builder itself is in the package."""
+"""The entry for `tfds build datasets/tangram`, which looks for a builder defined in this file."""
 
-from tangram_jax.data import Tangram
+from tangram_jax import data
 
-__all__ = ["Tangram"]
+
+class Tangram(data.Tangram):
+    """Tangram patterns with their solutions."""

@@ -17,6 +17,8 @@ DECODER_KERNELS = (5, 7, 7, 9, 9, 11, 11)
 LATENT = 2
 DROPOUT = 0.2
 LEAK = 0.2
+# The paper's pixels run to 255. With ours to 1, a plain softplus is too blunt to reach black.
+SHARPNESS = 10
 MOMENTUM = 0.9  # Keras' 0.99 would take longer to settle than a short run lasts
 
 
@@ -90,7 +92,8 @@ class Autoencoder(nn.Module):
         for level, size in enumerate(DECODER_KERNELS[-levels:]):
             maps = _Block(channels, size, "up", level > 0)(maps, train)
             maps = jnp.concatenate([maps, skips.pop()], -1)
-        return Drawn(nn.softplus(_normalised(Convolution(1, 1)(maps), train)), divergence)
+        logits = _normalised(Convolution(1, 1)(maps), train)
+        return Drawn(nn.softplus(SHARPNESS * logits) / SHARPNESS, divergence)
 
 
 class UNet(nn.Module):
