@@ -218,10 +218,11 @@ def explain(model: Model, relations: Sequence[Relation], vector: Vector) -> Expl
 
     readings = [at_floor(floor, odds) for floor, odds in FLOORS]
     best, *others = sorted(readings, key=lambda e: -e.evidence - TRUST * e.fixes_goal)
-    for other in others:
-        mine, theirs = (
-            [k for k in a.of_goal if not b.holds[k]] for a, b in ((best, other), (other, best))
-        )
-        if other.fixes_goal and mine and theirs and other.evidence > best.evidence - MARGIN:
-            return replace(best, rivals=(relations[mine[0]], relations[theirs[0]]))
+    # The drawing's accuracy is itself uncertain, so a rival at a nearly as likely one counts too.
+    for other in (o for o in others if o.fixes_goal and o.evidence > best.evidence - MARGIN):
+        mine = [k for k in best.of_goal if not other.holds[k]]
+        theirs = [k for k in other.of_goal if not best.holds[k]]
+        rivals = (relations[mine[0]], relations[theirs[0]]) if mine and theirs else other.rivals
+        if rivals:
+            return replace(best, rivals=rivals)
     return best

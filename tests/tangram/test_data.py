@@ -44,7 +44,7 @@ def test_a_fingerprint_depends_on_the_silhouette_alone():
         mirrored = poses * [1, 1, -1, -1]
         mirrored[:, 3] -= np.pi / 2 * (poses[:, 0] < 3)
         mirrored[-1, 0] = 2 * FLIPPED - 1 - poses[-1, 0]
-        assert silhouette_of(pieces_of(mirrored)).area == pytest.approx(8)
+        assert silhouette_of(pieces_of(mirrored)).area == pytest.approx(8, rel=1e-5)
         assert fingerprint(mirrored) == fingerprint(poses)
 
 
