@@ -14,6 +14,14 @@ from absl import flags
 ROOT = Path(__file__).parent.parent
 SHARED = flags.DEFINE_string("shared", str(ROOT.parent / "shared"), "The real data and the judges.")
 
+# A child's peak memory starts at its parent's, so a small process does the launching.
+_MEASURE = """
+import resource, subprocess, sys, time
+began = time.perf_counter()
+status = subprocess.run(sys.argv[1:], capture_output=True).returncode
+print(time.perf_counter() - began, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss, status)
+"""
+
 
 def judge(name: str) -> Any:
     """One of the independent judges, as a module."""
@@ -34,11 +42,11 @@ def command(
     program: str, *arguments: Any, env: Mapping[str, str] | None = None
 ) -> tuple[float, float]:
     """The seconds and the peak megabytes of an installed command."""
-    began = time.perf_counter()
     line = [str(part) for part in (Path(sys.executable).parent / program, *arguments)]
-    quiet = subprocess.DEVNULL
-    process = subprocess.Popen(line, stdout=quiet, stderr=quiet, env=os.environ | dict(env or {}))
-    _, status, usage = os.wait4(process.pid, 0)
-    if os.waitstatus_to_exitcode(status) not in (0, 1):
+    launcher = [sys.executable, "-c", _MEASURE, *line]
+    seconds, kilobytes, status = subprocess.check_output(
+        launcher, env=os.environ | dict(env or {})
+    ).split()
+    if int(status) not in (0, 1):
         raise RuntimeError(f"{' '.join(line)} failed")
-    return time.perf_counter() - began, usage.ru_maxrss / 1024
+    return float(seconds), int(kilobytes) / 1024

@@ -20,7 +20,7 @@ from construct_search.search.exhaustive import Progress
 from construct_search.search.frontier import Frontier, Options, join, take
 from construct_search.search.goal import Goal
 
-LEVEL_BYTES = 110 << 20  # of one level's figures, which exist in up to four copies
+LEVEL_BYTES = 95 << 20  # of one level's figures, which exist in up to four copies
 FIGURES_PER_JOB = 2048
 JOBS_PER_PAUSE = 4
 LISTED_PER_KEPT = 6

@@ -22,6 +22,7 @@ POINT_ROOM_TO_PLAY = (32, 48, 64, MAX_POINTS)
 POINT_ROOM_TO_SCAN = (24, 32, 48, 64, 96, MAX_POINTS)
 PAIRS_PER_CALL = 1 << 20  # keeps a call's arrays in a core's own cache
 FIGURES_PER_CALL = 1024
+FEW_FIGURES = 256  # a second size, or an easy problem would spend its time on padding
 
 
 class Frontier(NamedTuple):
@@ -71,7 +72,9 @@ def _resized(figures: Any, points: int, curves: int) -> Any:
 
 
 def _calls(batch: Any, count: int, size: int) -> list[tuple[int, Any]]:
-    """A batch in pieces of exactly `size`, each with the row that it starts at."""
+    """A batch in pieces of one padded size, each with the row that it starts at."""
+    if count <= FEW_FIGURES and size >= 4 * FEW_FIGURES:
+        size = FEW_FIGURES
     return [
         (start, jax.tree.map(lambda a, start=start: padded(a[start:], size, 0, 0), batch))
         for start in range(0, count, size)
