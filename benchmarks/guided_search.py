@@ -22,7 +22,7 @@ PATTERNS = ("yamada2024/input_*/*.png", "tangan/*A/*/*.png", "kilogram/*.png")
 
 
 def _predicted(file: Path) -> tuple[float, np.ndarray]:
-    """The seconds that the network takes, and each piece's kind and centre in the solver's frame."""
+    """The network's seconds, and each piece's kind and centre in the solver's frame."""
     with mock.patch.object(prediction, "cut_picture") as painter:
         seconds, _ = timed(predict, file)
     region, pieces, _ = painter.call_args.args
