@@ -18,7 +18,7 @@ from typing import Any
 import numpy as np
 from absl import app, flags
 
-from puzzle_io.machine import keep_freed_memory
+from puzzle_io.machine import keep_one_scratch_space
 from tangram_jax.training.config import PAPER_MODELS, Config
 
 MODELS = flags.DEFINE_list("models", list(PAPER_MODELS), "Which to time.")
@@ -55,7 +55,7 @@ def _pictures(config: Config) -> np.ndarray:
 
 
 def _ours(config: Config, repeats: int) -> Row:
-    keep_freed_memory()
+    keep_one_scratch_space()
     import jax
 
     from tangram_jax.training import steps, tasks

@@ -13,7 +13,7 @@ from absl import app, flags, logging
 from puzzle_io import InputError
 from puzzle_io.cache import keep_compiled_programs
 from puzzle_io.files import write_atomically
-from puzzle_io.machine import keep_freed_memory
+from puzzle_io.machine import keep_one_scratch_space
 
 NAME = flags.DEFINE_string("name", None, "Of the file to write.", required=True)
 RUNS = flags.DEFINE_list("runs", None, "Each as MODEL/LOSS or MODEL/LOSS/C.", required=True)
@@ -51,7 +51,7 @@ def _reproduce() -> Path:
 
 def main(_: list[str]) -> None:
     logging.set_verbosity(logging.ERROR)
-    keep_freed_memory()
+    keep_one_scratch_space()
     keep_compiled_programs()
     try:
         print(f"wrote {_reproduce()}")

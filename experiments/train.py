@@ -14,7 +14,7 @@ from absl import app, flags, logging
 
 from puzzle_io import InputError
 from puzzle_io.cache import keep_compiled_programs
-from puzzle_io.machine import keep_freed_memory
+from puzzle_io.machine import keep_one_scratch_space
 from tangram_jax.training.config import Config, check_workdir
 
 FLAGS = flags.FLAGS
@@ -39,7 +39,7 @@ def main(argv: list[str]) -> int:
     if len(argv) > 1:
         raise app.UsageError(f"unexpected {argv[1]!r}", exitcode=2)
     logging.set_verbosity(logging.ERROR)  # orbax says a great deal at the usual level
-    keep_freed_memory()
+    keep_one_scratch_space()
     import jax
 
     from tangram_jax.data.loading import load_arrays, prepared

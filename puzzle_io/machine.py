@@ -23,3 +23,11 @@ def keep_freed_memory() -> None:
     if platform.libc_ver()[0] == "glibc":
         for option, value in ((_M_ARENA_MAX, 1), (_M_MMAP_MAX, 0), (_M_TRIM_THRESHOLD, -1)):
             ctypes.CDLL(None).mallopt(option, value)
+
+
+def keep_one_scratch_space() -> None:
+    """For training: `keep_freed_memory`, with a CPU's steps run one at a time so they share it."""
+    keep_freed_memory()
+    import jax
+
+    jax.config.update("jax_cpu_enable_async_dispatch", False)

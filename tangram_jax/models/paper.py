@@ -27,8 +27,24 @@ class Drawn(NamedTuple):
     divergence: Float[Array, ""]  # the KL term for each image; zero without a latent
 
 
-def _normalised(maps: Maps, train: bool) -> Maps:
-    return nn.BatchNorm(use_running_average=not train, momentum=MOMENTUM, epsilon=1e-3)(maps)
+class BatchNorm(nn.Module):
+    """Flax's layer as one multiply-add, whose gradient takes half the passes over the maps."""
+
+    @nn.compact
+    def __call__(self, maps: Maps, train: bool) -> Maps:
+        shape = maps.shape[-1:]
+        scale = self.param("scale", nn.initializers.ones, shape)
+        bias = self.param("bias", nn.initializers.zeros, shape)
+        usual_mean = self.variable("batch_stats", "mean", jnp.zeros, shape)
+        usual_variance = self.variable("batch_stats", "var", jnp.ones, shape)
+        mean, variance = usual_mean.value, usual_variance.value
+        if train:
+            mean = maps.mean((0, 1, 2))
+            variance = jnp.maximum((maps * maps).mean((0, 1, 2)) - mean**2, 0)
+            for usual, now in ((usual_mean, mean), (usual_variance, variance)):
+                usual.value = MOMENTUM * usual.value + (1 - MOMENTUM) * now
+        gain = scale * jax.lax.rsqrt(variance + 1e-3)
+        return maps * gain + (bias - mean * gain)
 
 
 def _scaled(channels: int, width: float) -> int:
@@ -61,7 +77,7 @@ class _Block(nn.Module):
         maps = Convolution(self.features, self.size, self.resample)(maps)
         if train and self.dropout:
             maps = dropout(self.make_rng("noise"), maps)
-        return nn.leaky_relu(_normalised(maps, train), LEAK)
+        return nn.leaky_relu(BatchNorm()(maps, train), LEAK)
 
 
 class Autoencoder(nn.Module):
@@ -89,10 +105,11 @@ class Autoencoder(nn.Module):
             )
             noise = jax.random.normal(self.make_rng("noise"), mean.shape) if train else 0
             maps = mean + noise * jnp.exp(log_variance / 2)
+        parts = [maps]
         for level, size in enumerate(DECODER_KERNELS[-levels:]):
-            maps = _Block(channels, size, "up", level > 0)(maps, train)
-            maps = jnp.concatenate([maps, skips.pop()], -1)
-        logits = _normalised(Convolution(1, 1)(maps), train)
+            maps = _Block(channels, size, "up", level > 0)(jnp.concatenate(parts, -1), train)
+            parts = [maps, skips.pop()]
+        logits = BatchNorm()(Convolution(1, 1)(*parts), train)
         return Drawn(nn.softplus(SHARPNESS * logits) / SHARPNESS, divergence)
 
 
@@ -103,22 +120,20 @@ class UNet(nn.Module):
 
     @nn.compact
     def __call__(self, pattern: Images, train: bool) -> Drawn:
-        def twice(maps: Maps, channels: int, normalise: bool = True) -> Maps:
+        def twice(channels: int, *parts: Maps, normalise: bool = True) -> Maps:
             for _ in range(2):
-                maps = nn.relu(Convolution(_scaled(channels, self.width), 3)(maps))
-                maps = _normalised(maps, train) if normalise else maps
-            return maps
+                maps = nn.relu(Convolution(_scaled(channels, self.width), 3)(*parts))
+                parts = (BatchNorm()(maps, train) if normalise else maps,)
+            return parts[0]
 
         maps, skips = pattern, []
         for channels in (64, 128, 256):
-            skips.append(twice(maps, channels))
+            skips.append(twice(channels, maps))
             rows = jnp.maximum(skips[-1][:, ::2], skips[-1][:, 1::2])
             maps = jnp.maximum(rows[:, :, ::2], rows[:, :, 1::2])
-        maps = twice(maps, 512, normalise=False)
+        maps = twice(512, maps, normalise=False)
         for channels in (256, 128, 64):
-            maps = twice(
-                jnp.concatenate([maps.repeat(2, 1).repeat(2, 2), skips.pop()], -1), channels
-            )
+            maps = twice(channels, maps, skips.pop())
         return Drawn(nn.sigmoid(Convolution(1, 1)(maps)), jnp.zeros(()))
 
 
@@ -134,5 +149,5 @@ class Discriminator(nn.Module):
         for level, channels in enumerate((64, 128, 128, 256, 256, 512, 512)):
             resample: Resample = "down" if level < 6 else "same"
             maps = Convolution(_scaled(channels, self.width), 4, resample, init)(maps)
-            maps = nn.leaky_relu(_normalised(maps, train) if level else maps, LEAK)
+            maps = nn.leaky_relu(BatchNorm()(maps, train) if level else maps, LEAK)
         return Convolution(1, 4, kernel_init=init)(maps)

@@ -1,11 +1,11 @@
 """Stride-1 convolution as matrix products, which is what a CPU runs near its peak.
 
-A large map is cut into overlapping tiles. In a transformed basis (Winograd's for 3×3 kernels,
+A large map is cut into overlapping tiles. In a transformed basis (Winograd's up to 3×3 kernels,
 Fourier's for larger ones) a tile's convolution is one product over channels for each basis
-vector, which takes 4 to 14 times fewer multiplications. Gradients are products of the same kind.
+vector, which takes 2 to 14 times fewer multiplications. Gradients are products of the same kind.
 """
 
-import functools
+import math
 from typing import NamedTuple
 
 import jax.numpy as jnp
@@ -13,149 +13,117 @@ import numpy as np
 from jax import lax
 from jaxtyping import Array, Float
 
+from tangram_jax.models.bases import WINOGRAD_NODES, basis_for, transformed
+from tangram_jax.models.lookup import NOWHERE, look_up
+
 Maps = Float[Array, "batch height width channels"]
 Kernel = Float[Array, "size size channels features"]
-Padding = tuple[int, int]
 
 FEW_CHANNELS = 8  # below this, transforms cost more than they save
-_WINOGRAD_NODES = (0, 1, -1, 2, -0.5)
+LARGEST_TILE = 24
+ROWS_PER_CORE = 512  # XLA gives a product with no more rows than this to one core
 
 
-class _Basis(NamedTuple):
-    """Three transforms, each a chain of matrices that act on the leading axes."""
+class Grid(NamedTuple):
+    """How a stride-1 convolution lies on the maps along one axis, in their pixels."""
 
-    of_tile: tuple[np.ndarray, ...]
-    of_kernel: tuple[np.ndarray, ...]
-    back: tuple[np.ndarray, ...]
+    before: int  # zeros ahead of the input
+    length: int  # of the output
+    down: int = 1  # this many input pixels are one place, with their channels joined
+    up: int = 1  # one place's features are this many output pixels
+    skip: int = 0  # output pixels that are dropped at the start
 
-
-def _winograd(tile: int, size: int) -> _Basis:
-    def evaluate(terms: int) -> np.ndarray:
-        """A polynomial's values at the nodes and at infinity."""
-        return np.vstack([np.vander(_WINOGRAD_NODES, terms, increasing=True), np.eye(terms)[-1]])
-
-    matrices = np.linalg.inv(evaluate(tile)).T, evaluate(size), evaluate(tile - size + 1).T
-    return _Basis(*((np.kron(matrix, matrix),) for matrix in matrices))
+    @property
+    def places(self) -> int:
+        return -(-(self.length + self.skip) // self.up)
 
 
-def _fourier(tile: int, size: int) -> _Basis:
-    """The half spectrum of real data, with each complex product done as three real ones."""
-    waves = np.exp(-2j * np.pi * np.outer(range(tile), range(tile)) / tile)
-    half = tile // 2 + 1
-
-    def forward(waves: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        rows = np.stack([waves[:half].real, waves[:half].imag], 1).reshape(2 * half, -1)
-        columns = np.hstack([waves, 1j * waves])
-        parts = np.vstack([columns.real, columns.imag, columns.real + columns.imag])
-        return rows, np.broadcast_to(parts, (half, *parts.shape))
-
-    inverse = waves.conj()[: tile - size + 1] / tile
-    columns = np.hstack([inverse * weight for weight in (1 - 1j, -1 - 1j, 1j)])
-    columns = np.vstack([columns.real, columns.imag])
-    rows = inverse[:, :half] * np.r_[1, [2] * (half - 2), 1]
-    rows = np.stack([rows.real, -rows.imag], 2).reshape(len(rows), -1)
-    back = np.broadcast_to(columns, (half, *columns.shape)), rows
-    return _Basis(forward(waves), forward(waves.conj()[:, :size]), back)
+Grids = tuple[Grid, Grid]
 
 
-@functools.cache
-def _basis(tile: int, size: int) -> _Basis:
-    return _winograd(tile, size) if tile == len(_WINOGRAD_NODES) + 1 else _fourier(tile, size)
-
-
-def _apply(chain: tuple[np.ndarray, ...], values: Array) -> Array:
-    for matrix in chain:
-        values = values.reshape(*matrix.shape[:-2], matrix.shape[-1], -1)
-        values = jnp.asarray(matrix, values.dtype) @ values
-    return values
-
-
-def _materialised(values: Array) -> Array:
-    """The same values, here and in the gradient, at a point that XLA cannot fuse across.
-
-    Fused with a reshape, a transposition divides indices for every element, at a tenth of the
-    speed. The CPU compiler drops `optimization_barrier` too early, but keeps a conditional.
-    """
-    return lax.cond(lax.optimization_barrier(jnp.array(True)), lambda v: v, jnp.negative, values)
-
-
-def _by_tiles(maps: Maps, kernel: Kernel, padding: Padding, tile: int) -> Maps:
-    size, _, channels, features = kernel.shape
-    step, basis = tile - size + 1, _basis(tile, size)
-    height, width = (extent + sum(padding) - size + 1 for extent in maps.shape[1:3])
-    rows, columns = -(-height // step), -(-width // step)
-    margins = [
-        (padding[0], (count + 1) * step - extent - padding[0])
-        for count, extent in zip((rows, columns), maps.shape[1:3], strict=True)
-    ]
-    cells = jnp.pad(maps, [(0, 0), *margins, (0, 0)])
-    cells = cells.reshape(-1, rows + 1, step, columns + 1, step, channels).transpose(
-        2, 4, 0, 1, 3, 5
-    )
-    cells = jnp.concatenate([cells[:, :, :, :-1], cells[: size - 1, :, :, 1:]], 0)
-    tiles = jnp.concatenate([cells[..., :-1, :], cells[:, : size - 1, ..., 1:, :]], 1)
-
-    weights = _apply(basis.of_kernel, kernel).reshape(-1, channels, features)
-    spectra = _apply(basis.of_tile, tiles).reshape(len(weights), -1, channels)
-    cells = _apply(basis.back, spectra @ weights).reshape(step, step, -1, rows, columns, features)
-    whole = (
-        _materialised(cells)
-        .transpose(2, 3, 0, 4, 1, 5)
-        .reshape(-1, rows * step, columns * step, features)
-    )
-    return whole[:, :height, :width]
-
-
-def _by_patches(maps: Maps, kernel: Kernel, padding: Padding) -> Maps:
-    size, _, channels, features = kernel.shape
-    maps = jnp.pad(maps, [(0, 0), padding, padding, (0, 0)])
-    height, width = (extent - size + 1 for extent in maps.shape[1:3])
-    if channels == 1:  # stacked first, each shift is still a run of whole rows
-        rows = jnp.stack([maps[:, :, k : k + width, 0] for k in range(size)])
-        patches = jnp.stack([rows[:, :, k : k + height] for k in range(size)])
-        return jnp.tensordot(patches, kernel[:, :, 0], ((0, 1), (0, 1)))
-    rows = jnp.concatenate([maps[:, :, k : k + width] for k in range(size)], -1)
-    patches = jnp.concatenate([rows[:, k : k + height] for k in range(size)], -1)
-    return patches @ kernel.reshape(-1, features)
-
-
-def _tile_for(maps: Maps, kernel: Kernel) -> int | None:
-    """The tile that needs least arithmetic, or None where plain patches do."""
+def _tiles_of(maps: Maps, grids: Grids, tile: int, step: int) -> Array:
+    """Overlapping tiles, as `[place in the tile, example, tile and phase, channel]`."""
     batch, height, width, channels = maps.shape
-    size, features = len(kernel), kernel.shape[-1]
-    if size < 3 or features < FEW_CHANNELS:
+
+    def pixels(grid: Grid) -> np.ndarray:
+        place, start, phase = np.ogrid[:tile, : grid.places : step, : grid.down]
+        return (start + place) * grid.down + phase - grid.before
+
+    y, x = pixels(grids[0])[:, None, :, None, :, None], pixels(grids[1])[:, None, :, None, :]
+    table = np.where((y >= 0) & (y < height) & (x >= 0) & (x < width), y * width + x, NOWHERE)
+    return look_up(maps.reshape(1, batch, -1, channels), table.reshape(tile**2, -1))
+
+
+def _maps_of(cells: Array, batch: int, grids: Grids, step: int) -> Maps:
+    """The tiles' results, side by side."""
+
+    def parts(grid: Grid) -> tuple[np.ndarray, ...]:
+        shape = -(-grid.places // step), step, grid.up
+        return np.unravel_index(np.arange(grid.length) + grid.skip, shape)
+
+    (row, y, y_phase), (column, x, x_phase) = map(parts, grids)
+    shape = step, step, row[-1] + 1, column[-1] + 1, grids[0].up, grids[1].up
+    table = np.ravel_multi_index(
+        (y[:, None], x, row[:, None], column, y_phase[:, None], x_phase), shape
+    )
+    cells = cells.reshape(step**2, batch, math.prod(shape[2:]), -1)
+    return look_up(cells, table.reshape(1, -1)).reshape(batch, *table.shape, -1)
+
+
+def _by_tiles(maps: Maps, kernel: Kernel, grids: Grids, tile: int) -> Maps:
+    size, _, channels, features = kernel.shape
+    step, basis = tile - size + 1, basis_for(tile, size)
+    weights = transformed(basis.of_kernel, kernel).reshape(-1, channels, features)
+    spectra = transformed(basis.of_tile, _tiles_of(maps, grids, tile, step))
+    products = spectra.reshape(len(weights), -1, channels) @ weights
+    return _maps_of(transformed(basis.back, products), len(maps), grids, step)
+
+
+def _by_patches(maps: Maps, kernel: Kernel, grids: Grids) -> Maps:
+    size, (rows, columns) = len(kernel), grids
+    margins = [
+        (grid.before, (grid.places + size - 1) * grid.down - extent - grid.before, 0)
+        for grid, extent in zip(grids, maps.shape[1:3], strict=True)
+    ]
+    maps = lax.pad(maps, 0.0, [(0, 0, 0), *margins, (0, 0, 0)])
+    batch, height, width, _ = maps.shape
+    maps = maps.reshape(batch, height // rows.down, rows.down, width // columns.down, -1)
+    maps = maps.swapaxes(2, 3).reshape(batch, height // rows.down, width // columns.down, -1)
+    maps = jnp.concatenate([maps[:, :, k : k + columns.places] for k in range(size)], -1)
+    maps = jnp.concatenate([maps[:, k : k + rows.places] for k in range(size)], -1)
+    maps = maps.reshape(-1, maps.shape[-1]) @ kernel.reshape(-1, kernel.shape[-1])
+    maps = maps.reshape(batch, rows.places, columns.places, rows.up, -1).swapaxes(2, 3)
+    maps = maps.reshape(batch, rows.places * rows.up, columns.places * columns.up, -1)
+    return maps[:, rows.skip :, columns.skip :][:, : rows.length, : columns.length]
+
+
+def _tile_for(batch: int, kernel: Kernel, grids: Grids) -> int | None:
+    """The tile that needs least arithmetic, or None where plain patches do."""
+    size, _, channels, features = kernel.shape
+    if size < 2 or features < FEW_CHANNELS or channels * size < 3 * FEW_CHANNELS:
         return None
 
     def cost(tile: int | None) -> float:
         if tile is None:
-            return (
-                batch
-                * height
-                * width
-                * size**2
-                * channels
-                * (features + 60)
-                * (3 if channels == 1 and size > 3 else 1)
-            )
-        step, basis = tile - size + 1, _basis(tile, size)
+            places = batch * grids[0].places * grids[1].places
+            return size**2 * channels * ((places + 20) * features + 100 * places)
+        step, basis = tile - size + 1, basis_for(tile, size)
         products = basis.of_tile[-1][..., 0].size
-        tiles = batch * -(-height // step) * -(-width // step)
+        tiles = batch * math.prod(-(-grid.places // step) for grid in grids)
         # The constants charge for memory traffic, which makes thin products slow.
+        shared = 0.8 if tiles > ROWS_PER_CORE else 1
         return products * (
-            (tiles + 100) * channels * features + 110 * tiles * (channels + features)
+            (shared * tiles + 100) * channels * features
+            + (70 + 2 * tile) * tiles * (channels + features)
         )
 
-    tiles = (
-        [len(_WINOGRAD_NODES) + 1] if size == 3 else [t for t in (12, 16, 20, 24) if t >= 2 * size]
-    )
+    tiles = range(size + 2, (len(WINOGRAD_NODES) + 1 if size <= 3 else LARGEST_TILE) + 1)
     return min([None, *tiles], key=cost)
 
 
-def correlate(maps: Maps, kernel: Kernel, padding: Padding) -> Maps:
-    """What `lax.conv_general_dilated` gives at stride 1, with `padding` on both axes."""
-    tile = _tile_for(maps, kernel)
-    return (
-        _by_patches(maps, kernel, padding)
-        if tile is None
-        else _by_tiles(maps, kernel, padding, tile)
-    )
+def correlate(maps: Maps, kernel: Kernel, grids: Grids) -> Maps:
+    """What `lax.conv_general_dilated` gives at stride 1, on the places of `grids`."""
+    tile = _tile_for(len(maps), kernel, grids)
+    if tile is None:
+        return _by_patches(maps, kernel, grids)
+    return _by_tiles(maps, kernel, grids, tile)

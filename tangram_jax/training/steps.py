@@ -48,7 +48,8 @@ def steps_for(config: Config) -> Steps:
     def train(state: State, batch: Batch) -> tuple[State, Metrics]:
         key = jax.random.fold_in(jax.random.key(config.seed + 1), state.step)
         gradient = jax.grad(task.loss, has_aux=True)
-        slopes, (statistics, metrics) = gradient(state.parameters, state.statistics, batch, key)
+        with jax.sharding.use_abstract_mesh(sharding().mesh.abstract_mesh):
+            slopes, (statistics, metrics) = gradient(state.parameters, state.statistics, batch, key)
         updates, optimiser = task.optimiser.update(slopes, state.optimiser, state.parameters)
         parameters = optax.apply_updates(state.parameters, updates)
         return State(state.step + 1, parameters, statistics, optimiser), metrics

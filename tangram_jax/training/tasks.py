@@ -84,9 +84,17 @@ def _contest(
     def judged(variables: Tree, picture: Images) -> Any:
         return critic.apply(variables, pattern, picture, True, mutable="batch_stats")
 
+    @jax.custom_vjp
+    def judged_for_each(variables: Tree, picture: Images) -> tuple[Array, Array]:
+        return (judged(variables, picture)[0],) * 2
+
+    def once(variables: Tree, picture: Images) -> Any:
+        verdict, pull_back, _ = jax.vjp(judged, variables, picture, has_aux=True)
+        return (verdict, verdict), pull_back
+
+    judged_for_each.defvjp(once, lambda pull, slopes: (pull(slopes[0])[0], pull(slopes[1])[1]))
     real, updated = judged(variables, solution)
-    fake, _ = judged(variables, jax.lax.stop_gradient(drawn))
-    fooled, _ = judged(jax.lax.stop_gradient(variables), drawn)
+    fake, fooled = judged_for_each(variables, drawn)
     own_loss = (nn.softplus(-real) + nn.softplus(fake)).mean()
     return nn.softplus(-fooled).mean(), own_loss, updated["batch_stats"]
 

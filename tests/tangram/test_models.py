@@ -1,3 +1,4 @@
+import flax.linen as nn
 import jax
 import numpy as np
 import pytest
@@ -5,9 +6,9 @@ from skimage.metrics import structural_similarity
 
 from tangram_jax import losses
 from tangram_jax.models import Placer
-from tangram_jax.models.convolution import by_lax, by_products
-from tangram_jax.models.paper import dropout
-from tangram_jax.training.tasks import augment
+from tangram_jax.models.convolution import Convolution, by_lax, by_products
+from tangram_jax.models.paper import MOMENTUM, BatchNorm, dropout
+from tangram_jax.training.tasks import _contest, augment
 
 rng = np.random.default_rng(0)
 
@@ -35,6 +36,51 @@ def test_the_fast_convolution_has_lax_values_and_gradients(shape, size, resample
         *(jax.jit(with_gradients, static_argnums=0)(f) for f in (by_products, by_lax)), strict=True
     ):
         assert np.abs(ours - theirs).max() < 1e-4 * np.abs(theirs).max()
+
+
+def test_parts_are_convolved_as_if_enlarged_and_joined():
+    coarse, fine = (np.float32(rng.normal(size=(2, n, n, 16))) for n in (12, 24))
+    layer = Convolution(16, 3)
+    variables = jax.jit(layer.init)(jax.random.key(0), coarse, fine)
+    joined = np.concatenate([coarse.repeat(2, 1).repeat(2, 2), fine], -1)
+    expected = by_lax(joined, variables["params"]["kernel"], "same")
+    assert np.allclose(jax.jit(layer.apply)(variables, coarse, fine), expected, atol=1e-4)
+
+
+@pytest.mark.parametrize("train", [True, False])
+def test_batch_norm_agrees_with_flax_and_shares_its_variables(train):
+    maps = np.float32(rng.normal(2, 3, size=(4, 5, 5, 3)))
+    theirs = nn.BatchNorm(not train, momentum=MOMENTUM, epsilon=1e-3)
+    variables = jax.tree.map(
+        lambda leaf: leaf + np.float32(rng.random(3)), theirs.init(jax.random.key(0), maps)
+    )
+    ours = BatchNorm().apply(variables, maps, train, mutable="batch_stats")
+    expected = theirs.apply(variables, maps, mutable="batch_stats")
+    assert jax.tree.all(jax.tree.map(lambda a, b: np.allclose(a, b, atol=1e-5), ours, expected))
+
+
+def test_each_side_of_the_contest_gets_only_its_own_gradient():
+    class Critic(nn.Module):
+        @nn.compact
+        def __call__(self, pattern, picture, train):
+            return nn.Dense(1)(BatchNorm()(nn.Dense(3)(pattern * picture), train) ** 2)
+
+    critic, (pattern, solution, drawn) = Critic(), rng.random((3, 4, 16, 16, 1))
+    variables = jax.jit(critic.init, static_argnums=3)(jax.random.key(0), pattern, drawn, False)
+
+    def verdict(variables, picture):
+        return critic.apply(variables, pattern, picture, True, mutable="batch_stats")[0]
+
+    def together(variables, drawn):
+        return sum(_contest(critic, variables, pattern, solution, drawn)[:2])
+
+    def apart(variables, drawn):
+        fixed, still = jax.lax.stop_gradient((variables, drawn))
+        own = nn.softplus(-verdict(variables, solution)) + nn.softplus(verdict(variables, still))
+        return (own + nn.softplus(-verdict(fixed, drawn))).mean()
+
+    slopes = (jax.jit(jax.grad(loss, (0, 1)))(variables, drawn) for loss in (together, apart))
+    assert jax.tree.all(jax.tree.map(lambda a, b: np.allclose(a, b, 1e-3, 1e-6), *slopes))
 
 
 def test_wmae_and_mse_by_hand():
