@@ -18,14 +18,14 @@ from puzzle_io.files import PathLike
 from puzzle_io.pictures import PictureLike, open_picture
 from tangram_jax.models import Placer
 from tangram_jax.placer.assembling import place_pieces
-from tangram_jax.raster import painted
+from tangram_jax.raster import Mask, painted
 from tangram_jax.reading.picture import readings
 from tangram_jax.silhouette import Silhouette, leg_of
 from tangram_jax.solving import BLANK, obstacle
-from tangram_jax.views.cuts import LEG, SIZE, Picture, cut_picture
+from tangram_jax.views.cuts import LEG, SIZE, cut_picture
 
 WEIGHTS = "weights/placer.npz"
-Painter = Callable[[Silhouette, tuple[int, ...]], Picture]
+Painter = Callable[[Silhouette, tuple[int, ...]], Mask]
 
 
 def packed_weights(parameters: Any) -> bytes:
@@ -59,7 +59,7 @@ def _placing_painter(parameters: Any, width: float) -> Painter:
 def _drawing_painter(draw: Callable[[np.ndarray], jax.Array], size: int) -> Painter:
     """The paper's models know one scale and one place, so the figure is brought there and back."""
 
-    def paint(region: Silhouette, shape: tuple[int, ...]) -> Picture:
+    def paint(region: Silhouette, shape: tuple[int, ...]) -> Mask:
         low, high = np.reshape(region.bounds, (2, 2))
         zoom = min(LEG / leg_of(region), SIZE / (high - low).max())
         shift = SIZE / 2 - zoom * (low + high) / 2
@@ -93,7 +93,7 @@ class Predictor:
                 functools.partial(draw, state.parameters, state.statistics), config.size
             )
 
-    def __call__(self, picture: PictureLike) -> Picture:
+    def __call__(self, picture: PictureLike) -> Mask:
         """The network's solution picture, at the input's size. It is not verified."""
         pixels = open_picture(picture)
         reading = next(readings(pixels), None)
@@ -106,6 +106,6 @@ class Predictor:
 _shipped = functools.cache(Predictor)
 
 
-def predict(picture: PictureLike) -> Picture:
+def predict(picture: PictureLike) -> Mask:
     """The shipped network's solution picture: light pieces on black, with dark cuts."""
     return _shipped()(picture)

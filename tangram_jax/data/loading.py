@@ -14,7 +14,6 @@ from tangram_jax.data import pairs
 from tangram_jax.data.builder import Tangram
 from tangram_jax.placer import lessons
 
-Arrays = dict[str, np.ndarray]
 _READ_AT_ONCE = 256
 
 
@@ -44,7 +43,7 @@ def prepared(config: str, data_dir: str | None = None, manual_dir: str | None = 
     return builder
 
 
-def load_arrays(builder: Tangram, split: str, size: int = pairs.SIZE) -> Arrays:
+def load_arrays(builder: Tangram, split: str, size: int = pairs.SIZE) -> dict[str, np.ndarray]:
     """What training needs of a split, stacked, with pictures averaged down to `size`."""
     if split not in builder.info.splits:
         raise InputError(f"the dataset has no {split} split")
@@ -60,7 +59,7 @@ def load_arrays(builder: Tangram, split: str, size: int = pairs.SIZE) -> Arrays:
             return value
         return cv2.resize(value, (size, size), interpolation=cv2.INTER_AREA)[..., None]
 
-    arrays: Arrays = {}
+    arrays = {}
     for row, example in enumerate(
         tqdm(examples, f"reading {split}", len(rows), disable=None, leave=False)
     ):

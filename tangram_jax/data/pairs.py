@@ -12,8 +12,8 @@ from puzzle_io.outcome import naming
 from puzzle_io.pictures import open_picture
 from tangram_jax.convex import outlines_of
 from tangram_jax.pieces import Poses
-from tangram_jax.raster import paint
-from tangram_jax.views.cuts import LEG, SIZE, Picture
+from tangram_jax.raster import Mask, paint
+from tangram_jax.views.cuts import LEG, SIZE
 
 CUT = 3  # pixels
 
@@ -29,7 +29,7 @@ LAYOUTS = (
 LIGHT_PIECE = 15  # TANGAN's darkest piece is 31
 
 
-def draw_pair(poses: Poses) -> tuple[Picture, Picture, UInt8[np.ndarray, "pieces size size"]]:
+def draw_pair(poses: Poses) -> tuple[Mask, Mask, UInt8[np.ndarray, "pieces size size"]]:
     """The pattern, the solution and a mask for each piece, for poses about the origin."""
     outlines = outlines_of(poses, 1.0) * LEG + SIZE / 2
     masks = np.zeros((len(poses), SIZE, SIZE), np.uint8)
@@ -64,7 +64,7 @@ def find_pairs(root: Path) -> dict[str, dict[str, tuple[Path, Path]]]:
     return splits
 
 
-def _light_on_black(path: Path, level: int) -> Picture:
+def _light_on_black(path: Path, level: int) -> Mask:
     with naming(path):
         grey = open_picture(path).max(2)
     if np.median(np.r_[grey[0], grey[-1], grey[:, 0], grey[:, -1]]) > 127:
@@ -74,7 +74,7 @@ def _light_on_black(path: Path, level: int) -> Picture:
     return cv2.resize(square, (SIZE, SIZE), interpolation=cv2.INTER_AREA)
 
 
-def read_pairs(pairs: dict[str, tuple[Path, Path]]) -> Iterator[tuple[str, Picture, Picture]]:
+def read_pairs(pairs: dict[str, tuple[Path, Path]]) -> Iterator[tuple[str, Mask, Mask]]:
     """Each pair's name, pattern and solution, at the paper's size and in its look."""
     for name, (pattern, solution) in pairs.items():
         yield name, _light_on_black(pattern, 127), _light_on_black(solution, LIGHT_PIECE)

@@ -21,7 +21,7 @@ from tangram_jax.training.loop import train
 
 PRESETS = {
     "paper": Config(),  # 300 epochs of the paper's 888 pairs
-    "small": Config(size=64, width=1 / 3, steps=2000, learning_rate=3e-3, decay=True),
+    "small": Config(size=128, width=1 / 3, steps=5000, learning_rate=3e-3, decay=True),
 }
 SMALL_UNET_WIDTH = 1 / 8  # the U-Net is four times the work of the others at one width
 POINTS_ON_A_CURVE = 20
@@ -50,9 +50,10 @@ def config_of(run: str, preset: str, dataset: str, seed: int) -> Config:
     """The config of a run that is named MODEL/LOSS or MODEL/LOSS/C."""
     model, loss, *weight = run.split("/")
     config = replace(PRESETS[preset], model=model, loss=loss, dataset=dataset, seed=seed)
-    config = (
-        replace(config, width=SMALL_UNET_WIDTH) if (preset, model) == ("small", "unet") else config
-    )
+    if (preset, model) == ("small", "unet"):
+        config = replace(config, width=SMALL_UNET_WIDTH)
+    if loss == "mse":  # a squared error shrinks by 255 twice over, from the paper's pixels to ours
+        config = replace(config, l2=config.l2 / 255)
     return replace(config, c=float(weight[0])) if weight else config
 
 

@@ -78,7 +78,13 @@ def check_workdir(workdir: Path, config: Config) -> None:
         raise InputError(f"{workdir} holds a run with {differences}; choose another work folder")
 
 
-def write_config(workdir: Path, config: Config) -> None:
+def check_pairs(workdir: Path, pairs: str | None) -> None:
+    """Refuses a work folder that records another digest of its imported pairs."""
+    if (workdir / FILE).exists() and read_json(workdir / FILE).get("pairs") not in (None, pairs):
+        raise InputError(f"{workdir} holds a run on other pairs; choose another work folder")
+
+
+def write_config(workdir: Path, config: Config, pairs: str | None = None) -> None:
     """Records the config in its work folder."""
-    document = {"version": FORMAT_VERSION, "config": dataclasses.asdict(config)}
+    document = {"version": FORMAT_VERSION, "config": dataclasses.asdict(config), "pairs": pairs}
     write_atomically(workdir / FILE, json.dumps(document, indent=2) + "\n")

@@ -1,6 +1,7 @@
 """Trains any model, resumably, with a progress bar and TensorBoard metrics."""
 
 import contextlib
+import hashlib
 from pathlib import Path
 
 import jax
@@ -11,7 +12,7 @@ from tqdm import tqdm
 
 from tangram_jax.training import checkpoints
 from tangram_jax.training.checkpoints import History
-from tangram_jax.training.config import Config, check_workdir, write_config
+from tangram_jax.training.config import Config, check_pairs, check_workdir, write_config
 from tangram_jax.training.steps import Arrays, State, mean_scores, on_devices, rows_at, steps_for
 
 
@@ -26,15 +27,24 @@ def _require_finite(values: object, step: int) -> None:
         )
 
 
+def _digest(examples: Arrays) -> str:
+    digest = hashlib.sha256()
+    for name in sorted(examples):
+        digest.update(np.ascontiguousarray(examples[name]).data)
+    return digest.hexdigest()
+
+
 def train(
     config: Config, workdir: Path, examples: Arrays, validation: Arrays, save_every: int = 200
 ) -> tuple[State, History]:
     """Trains up to `config.steps`, from the latest checkpoint in `workdir` if there is one."""
+    pairs = _digest(examples) if config.dataset == "imported" else None
     check_workdir(workdir, config)
+    check_pairs(workdir, pairs)
     multihost_utils.sync_global_devices("work folder checked")
     leads = jax.process_index() == 0
     if leads:
-        write_config(workdir, config)
+        write_config(workdir, config, pairs)
     steps, count = steps_for(config), len(next(iter(examples.values())))
     with contextlib.ExitStack() as stack:
         manager = stack.enter_context(checkpoints.manager_for(workdir))

@@ -5,18 +5,16 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 import shapely
-from jaxtyping import UInt8
 
 from tangram_jax.pieces import Piece
-from tangram_jax.raster import paint, painted
+from tangram_jax.raster import Mask, paint, painted
 from tangram_jax.silhouette import Silhouette
 
 SIZE, LEG = 256, 44  # pixels, in the paper's pictures
 CUT = 0.025  # legs taken off each side of a piece
-Picture = UInt8[np.ndarray, "height width"]
 
 
-def cut_picture(silhouette: Silhouette, pieces: Sequence[Piece], shape: tuple[int, ...]) -> Picture:
+def cut_picture(silhouette: Silhouette, pieces: Sequence[Piece], shape: tuple[int, ...]) -> Mask:
     """What lies on the silhouette of each piece, each with a dark rim."""
     picture = np.zeros(shape[:2], np.uint8)
     for piece in pieces:

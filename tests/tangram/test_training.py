@@ -92,6 +92,13 @@ def test_a_moved_run_goes_on_with_more_devices(launch, unbroken, tmp_path):
     assert losses_of(tmp_path / "run")[:-1] == losses_of(unbroken)
 
 
+def test_other_imported_pairs_are_refused(pairs, tmp_path):
+    config = dataclasses.replace(TINY, dataset="imported", steps=1)
+    train(config, tmp_path, pairs, pairs)
+    with pytest.raises(InputError, match="a run on other pairs"):
+        train(config, tmp_path, {name: array[1:] for name, array in pairs.items()}, pairs)
+
+
 def test_another_config_is_refused(unbroken, pairs):
     with pytest.raises(InputError, match=r"loss=wmae \(not mse\)"):
         train(dataclasses.replace(TINY, loss="mse"), unbroken, pairs, pairs)
