@@ -7,6 +7,7 @@ Running it again resumes. Further operands override detectron2's config: SOLVER.
 
 import json
 from pathlib import Path
+from typing import Any
 
 from absl import app, flags
 from detectron2.engine import launch
@@ -22,11 +23,14 @@ BACKBONE = flags.DEFINE_enum("backbone", "slim", BACKBONES, "The paper's are the
 DATA = flags.DEFINE_string("data", "runs/diagrams", "The output of datasets/write_diagrams.py.")
 WORKDIR = flags.DEFINE_string("workdir", None, "Default: runs/TASK-BACKBONE.")
 STEPS = flags.DEFINE_integer("steps", None, "Instead of the backbone's own number.", lower_bound=1)
+START = flags.DEFINE_string("start_from", "", "A TASK.pt to start from, instead of random weights.")
+HINTS = flags.DEFINE_bool("hints", False, "Also learn which pixels are of lines and of circles.")
+BFLOAT16 = flags.DEFINE_bool("bfloat16", False, "Mixed precision, for devices that have it.")
 GPUS = flags.DEFINE_integer("gpus", 1, "GPUs to train on, where there are any.", lower_bound=1)
 
 
-def _run(data: Path, task: str, backbone: str, workdir: Path, overrides: list[str]) -> None:
-    if scores := train(data, task, backbone, workdir, overrides):
+def _run(data: Path, task: str, backbone: str, workdir: Path, *options: Any) -> None:
+    if scores := train(data, task, backbone, workdir, *options):
         write_atomically(workdir / "scores.json", json.dumps(scores, indent=1))
         for kind, row in scores.items():
             print(task, backbone, kind, *(f"{name} {value:.3f}" for name, value in row.items()))
@@ -35,8 +39,9 @@ def _run(data: Path, task: str, backbone: str, workdir: Path, overrides: list[st
 def main(argv: list[str]) -> None:
     keep_freed_memory()
     workdir = Path(WORKDIR.value or f"runs/{TASK.value}-{BACKBONE.value}")
-    overrides = argv[1:] + (["SOLVER.MAX_ITER", str(STEPS.value)] if STEPS.value else [])
-    arguments = Path(DATA.value), TASK.value, BACKBONE.value, workdir, overrides
+    overrides = ["MODEL.WEIGHTS", START.value, "SOLVER.BFLOAT16", str(BFLOAT16.value), *argv[1:]]
+    overrides += ["SOLVER.MAX_ITER", str(STEPS.value)] if STEPS.value else []
+    arguments = Path(DATA.value), TASK.value, BACKBONE.value, workdir, overrides, HINTS.value
     launch(_run, GPUS.value, dist_url="auto", args=arguments)
 
 

@@ -48,6 +48,10 @@ def channels(ink: Ink) -> tuple[Channel, Channel]:
     return channel_of(ink.cover * ~of_goal), channel_of(ink.cover * of_goal)
 
 
+def _circles_in(shapes: Sequence[Shape]) -> int:
+    return sum(isinstance(shape, Circle) for shape in shapes)
+
+
 def _regions(task: str, shapes: Sequence[Shape]) -> Iterator[tuple[int, shapely.Geometry]]:
     """Each object's class, and its middle line in the diagram's pixels."""
     if task == "primitives":
@@ -58,11 +62,13 @@ def _regions(task: str, shapes: Sequence[Shape]) -> Iterator[tuple[int, shapely.
             yield kind, shapely.LineString(xy) if kind else shapely.Point(xy[0])
         return
     seen: list[complex] = []
-    for f, g in itertools.combinations([s for s in shapes if not isinstance(s, Point)], 2):
-        for at in meeting_points(f, g, WIDTH):
+    pairs = itertools.combinations([s for s in shapes if not isinstance(s, Point)], 2)
+    # Where three curves meet, the straightest two name the class, as a picture shows no order.
+    for pair in sorted(pairs, key=_circles_in):
+        for at in meeting_points(*pair, WIDTH):
             if all(abs(at - other) > 1 for other in seen):
                 seen.append(at)
-                yield isinstance(f, Circle) + isinstance(g, Circle), shapely.Point(at.real, at.imag)
+                yield _circles_in(pair), shapely.Point(at.real, at.imag)
 
 
 def _outline(part: shapely.Polygon) -> list[float]:

@@ -56,7 +56,7 @@ _SLIM = {
     "MODEL.ROI_BOX_HEAD.CLS_AGNOSTIC_BBOX_REG": True,
     "MODEL.ROI_MASK_HEAD.CONV_DIM": 32,
     "MODEL.ROI_MASK_HEAD.NUM_CONV": 3,
-    "MODEL.ROI_MASK_HEAD.POOLER_SAMPLING_RATIO": 1,
+    "MODEL.ROI_MASK_HEAD.POOLER_SAMPLING_RATIO": 2,
     "DATALOADER.NUM_WORKERS": 0,
     "SOLVER.IMS_PER_BATCH": 4,
     "SOLVER.BASE_LR": 0.0015,
@@ -86,6 +86,11 @@ def slim_resnet_fpn(config: CfgNode, _: Any) -> FPN:
     return FPN(body, names, config.MODEL.FPN.OUT_CHANNELS, top_block=LastLevelMaxPool())
 
 
+def apply(config: CfgNode, settings: dict[str, Any]) -> None:
+    """Sets options by their dotted names."""
+    config.merge_from_list([part for item in settings.items() for part in item])
+
+
 def config_for(backbone: str) -> CfgNode:
     """One of BACKBONES, from random weights, on a GPU if there is one."""
     config = get_cfg()
@@ -93,8 +98,8 @@ def config_for(backbone: str) -> CfgNode:
     config.merge_from_file(
         model_zoo.get_config_file(f"COCO-InstanceSegmentation/mask_rcnn_R_{depth}_FPN_3x.yaml")
     )
-    settings = _FOR_DIAGRAMS | (_SLIM if backbone == "slim" else _PAPER)
-    config.merge_from_list([part for item in settings.items() for part in item])
+    apply(config, _FOR_DIAGRAMS | (_SLIM if backbone == "slim" else _PAPER))
     config.MODEL.DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
     config.SOLVER.OPTIMIZER = "AdamW" if backbone == "slim" else "SGD"
+    config.SOLVER.BFLOAT16 = False
     return config

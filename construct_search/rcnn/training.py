@@ -1,5 +1,6 @@
 """Trains and scores one of the two models with detectron2's own trainer."""
 
+import functools
 import io
 from collections.abc import Sequence
 from pathlib import Path
@@ -16,8 +17,9 @@ from detectron2.utils import comm
 from pycocotools.coco import COCO
 from pycocotools.cocoeval import COCOeval
 
+from construct_search.rcnn import hints
 from construct_search.rcnn.coco import SPLITS, annotation_file
-from construct_search.rcnn.network import config_for
+from construct_search.rcnn.network import apply, config_for
 from puzzle_io.files import write_atomically
 
 THRESHOLDS = {"AP50": 0, "AP75": 5, "AP90": 8}  # places among COCO's ten, from 0.5 to 0.95
@@ -35,6 +37,11 @@ def register(folder: Path, task: str) -> list[str]:
 
 
 class _Trainer(DefaultTrainer):
+    def run_step(self) -> None:
+        # detectron2's own mixed precision is for CUDA only.
+        with torch.autocast(self.cfg.MODEL.DEVICE, torch.bfloat16, self.cfg.SOLVER.BFLOAT16):
+            super().run_step()
+
     @classmethod
     def build_optimizer(cls, config: CfgNode, model: Any) -> Any:
         if config.SOLVER.OPTIMIZER == "SGD":
@@ -51,9 +58,11 @@ class _Trainer(DefaultTrainer):
     @classmethod
     def build_train_loader(cls, config: CfgNode) -> Any:
         flips = [augment.RandomFlip(), augment.RandomFlip(horizontal=False, vertical=True)]
-        return build_detection_train_loader(
-            config, mapper=DatasetMapper(config, True, augmentations=flips)
-        )
+        mapper = DatasetMapper(config, True, augmentations=flips)
+        if config.DATASETS.HINTS:
+            primitives = DatasetCatalog.get(config.DATASETS.HINTS)
+            mapper = functools.partial(hints.hinted, mapper, primitives)
+        return build_detection_train_loader(config, mapper=mapper)
 
     @classmethod
     def build_evaluator(cls, config: CfgNode, dataset_name: str) -> Any:
@@ -77,12 +86,19 @@ def _scores(truth: Path, detections: Path) -> dict[str, dict[str, float]]:
 
 
 def train(
-    folder: Path, task: str, backbone: str, workdir: Path, overrides: Sequence[str] = ()
+    folder: Path,
+    task: str,
+    backbone: str,
+    workdir: Path,
+    overrides: Sequence[str] = (),
+    hinted: bool = False,
 ) -> dict[str, dict[str, float]]:
     """Trains, or resumes, then writes float16 weights and scores the test split."""
     config = config_for(backbone)
     config.DATASETS.TRAIN, config.DATASETS.TEST = ((name,) for name in register(folder, task))
+    config.DATASETS.HINTS = register(folder, "primitives")[0] if hinted else ""
     config.OUTPUT_DIR = str(workdir)
+    apply(config, hints.SETTINGS if hinted else {})
     config.merge_from_list(list(overrides))
     workdir.mkdir(parents=True, exist_ok=True)
     trainer = _Trainer(config)
@@ -94,6 +110,7 @@ def train(
     halved = {
         name: value.half() if value.is_floating_point() else value
         for name, value in weights.items()
+        if not name.startswith(hints.HEAD)
     }
     torch.save(halved, buffer := io.BytesIO())
     write_atomically(workdir / f"{task}.pt", buffer.getvalue())
