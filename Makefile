@@ -2,7 +2,7 @@ PYTHON ?= python3
 MAMBA ?= micromamba
 BIN := .venv/bin
 
-.PHONY: demo test lint test-tensorflow test-wheel detectron test-detectron bench
+.PHONY: demo test lint test-tensorflow test-wheel detectron test-detectron test-geogebra bench
 
 demo: .venv/installed
 	$(BIN)/tangram solve --out out tangram_jax/examples/figure.png
@@ -22,6 +22,9 @@ test-tensorflow: .venv-tensorflow/installed
 
 test-wheel: .venv/installed
 	$(BIN)/pytest -q tests/extras/wheel_test.py
+
+test-geogebra: .venv/installed
+	$(BIN)/pytest -q tests/extras/geogebra_test.py
 
 detectron: .detectron/installed
 

@@ -14,6 +14,8 @@ from typing import Any
 
 from absl import app, flags, logging
 from common import SHARED, judge, timed
+from degrading import DEGRADATIONS
+from PIL import Image
 
 from construct_search import InputError, solve
 from construct_search.solving import solution_to_json
@@ -25,16 +27,20 @@ FILES = flags.DEFINE_string("files", "*/*.json", "A pattern under constructions/
 READER = flags.DEFINE_string("reader", "fit", "For pictures.")
 TIMEOUT = flags.DEFINE_float("timeout", 60, "Seconds for each level.")
 STOP = flags.DEFINE_boolean("stop_at_record", True, "Interrupt a long search at the record.")
+ANY = flags.DEFINE_boolean("any", False, "Interrupt at the first answer, to test only the reader.")
+DEGRADE = flags.DEFINE_enum("degrade", None, list(DEGRADATIONS), "Spoil the pictures first.")
 SHORT = 5
 
 
 def _answer(file: Path, record: int) -> dict[str, Any]:
     def watch(finding: Any) -> None:
-        if STOP.value and finding.steps and SHORT < count_moves(finding.steps) <= record:
+        moves = count_moves(finding.steps or ())
+        if (ANY.value and moves) or (STOP.value and SHORT < moves <= record):
             raise KeyboardInterrupt
 
+    source = DEGRADATIONS[DEGRADE.value](Image.open(file).convert("RGB")) if DEGRADE.value else file
     try:
-        seconds, solution = timed(solve, file, TIMEOUT.value, reader=READER.value, watch=watch)
+        seconds, solution = timed(solve, source, TIMEOUT.value, reader=READER.value, watch=watch)
     except InputError as error:
         return {"status": "error", "seconds": 0.0, "message": str(error)}
     head = {"input": str(file), "status": solution.status, "seconds": seconds}

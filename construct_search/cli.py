@@ -29,7 +29,10 @@ def _picture_flags(values: flags.FlagValues) -> None:
 
 def _guide_flag(values: flags.FlagValues) -> None:
     flags.DEFINE_boolean(
-        "guide", False, "Also write a picture a step, a sheet and a player.", values
+        "guide",
+        False,
+        "Also write a picture a step, a sheet, a player and a GeoGebra file.",
+        values,
     )
 
 
@@ -41,13 +44,16 @@ def _solve_flags(values: flags.FlagValues) -> None:
     flags.DEFINE_boolean(
         "redraw", False, "Have Mask R-CNN read the figure after each move.", values
     )
+    flags.DEFINE_boolean("textbook", False, "Give a few named steps, not the fewest moves.", values)
     _picture_flags(values)
     _guide_flag(values)
 
 
 def _headline(solution: Any) -> str:
     lines = [f"solved in {solution.moves} move{'s' * (solution.moves != 1)}"]
-    if solution.shortest:
+    if count := len(solution.parts):
+        lines[0] += f", as {count} named step{'s' * (count != 1)}"
+    elif solution.shortest:
         lines[0] += ", the fewest possible"
     elif solution.searched >= 0:
         lines[0] += f"; none was found within {solution.searched}, searching them all"
@@ -85,10 +91,8 @@ def solve(files: Sequence[str], options: Any) -> int:
                 )
                 show(f"{files[index]}: best {best}, none within {finding.searched}")
 
-            limits = options.timeout, options.max_moves, options.free_points, options.tools
-            solution = solving.solve(
-                files[index], *limits, options.goal_color, options.reader, options.redraw, watch
-            )
+            settings = {name: getattr(options, name) for name in SOLVE_OPTIONS}
+            solution = solving.solve(files[index], watch=watch, **settings)
         fields, text = solving.solution_to_json(solution), solution.message
         if folder and solution.status == "solved":
             construction, saved = solution.construction, stems[index] + ANSWER
@@ -186,6 +190,16 @@ def examples(_: Sequence[str], options: Any) -> int:
 
 
 ANSWER, PROBLEM, OVERLAY = ".answer.json", ".problem.json", ".overlay.png"
+SOLVE_OPTIONS = (
+    "timeout",
+    "max_moves",
+    "free_points",
+    "tools",
+    "goal_color",
+    "reader",
+    "redraw",
+    "textbook",
+)
 COMMANDS = {
     "solve": Command(solve, "FILE...", _solve_flags),
     "read": Command(read, "PICTURE...", _read_flags),

@@ -24,8 +24,8 @@ def _chord(circle: Circle, foot: complex, direction: complex) -> list[complex]:
     return [foot + sign * half2**0.5 * direction for sign in (1, -1) if half2 > 0]
 
 
-def meeting_points(f: Curve, g: Curve, scale: float) -> list[complex]:
-    """Where two curves meet, within their extents."""
+def carrier_meetings(f: Curve, g: Curve, scale: float) -> list[complex]:
+    """Where two curves meet if segments and rays are extended."""
     found = []
     match f, g:
         case Straight(), Straight():
@@ -38,6 +38,12 @@ def meeting_points(f: Curve, g: Curve, scale: float) -> list[complex]:
             share = (1 + (f.radius**2 - g.radius**2) / apart**2) / 2
             between = g.center - f.center
             found = _chord(f, f.center + share * between, 1j * between / apart)
+    return found
+
+
+def meeting_points(f: Curve, g: Curve, scale: float) -> list[complex]:
+    """Where two curves meet, within their extents."""
+    found = carrier_meetings(f, g, scale)
     return [p for p in found if all(abs(c.nearest(p) - p) < SAME_PLACE * scale for c in (f, g))]
 
 

@@ -3,17 +3,20 @@
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from construct_search.construction import Construction, carried_out
-from construct_search.problem import FORMAT_VERSION, Problem, problem_to_json
+from construct_search.problem import FORMAT_VERSION, TOOLS, Problem, problem_to_json
 from construct_search.search.books import Finding
 from construct_search.search.exhaustive import Perceiver
 from construct_search.search.solver import search
 from construct_search.sources import Source, load, require_detectron2
-from construct_search.steps import Step, count_moves, step_to_json
+from construct_search.steps import Part, Step, count_moves, part_to_json, step_to_json
 from construct_search.verification import verify
-from puzzle_io import Status
+from puzzle_io import InputError, Status
+
+if TYPE_CHECKING:
+    from construct_search.language.family import Family
 
 
 @dataclass(frozen=True)
@@ -30,6 +33,8 @@ class Solution:
     relations: tuple[str, ...] = ()  # what was assumed of a picture
     members_solved: tuple[int, int] | None = None  # of a text's random figures, and of how many
     interrupted: bool = False
+    parts: tuple[Part, ...] = ()  # the named steps of a textbook's construction
+    family: "Family | None" = None  # where the problem came as text
 
     @property
     def moves(self) -> int:
@@ -37,7 +42,8 @@ class Solution:
 
     @property
     def construction(self) -> Construction:
-        return carried_out(self.problem.given, self.steps, self.problem.goals[self.goal])
+        goal = self.problem.goals[self.goal]
+        return carried_out(self.problem.given, self.steps, goal, self.parts, self.family)
 
 
 def _how_deep(finding: Finding) -> str:
@@ -67,22 +73,33 @@ def solve(
     reader: str = "fit",
     redraw: bool = False,
     watch: Callable[[Finding], None] = lambda _: None,
+    textbook: bool = False,
 ) -> Solution:
     """The shortest construction that is found in `timeout` seconds, or by Ctrl-C.
 
     `source` is a `Problem`, its JSON as a dict, a file, an example's name, a picture, or the
     result of `from_text`. With `redraw`, Mask R-CNN reads the figure again after every move.
+    With `textbook`, it is the plainest in named steps instead.
     `watch` is called often with the progress. Raises `InputError` for an unusable input.
     """
     deadline = time.monotonic() + timeout
     problem, family, reading = load(source, goal_color, reader)
     problem = replace(problem, tools=tuple(tools)) if tools else problem
-    start = Solution("no_solution", problem, relations=reading.relations if reading else ())
+    start = Solution(
+        "no_solution", problem, relations=reading.relations if reading else (), family=family
+    )
     if reading and reading.doubt:
         return replace(start, status=reading.status, message=reading.doubt)
-    finding = search(
-        problem, deadline, max_moves, free_points, watch, _perceiver() if redraw else None
-    )
+    parts: tuple[Part, ...] = ()
+    if textbook and redraw:
+        raise InputError("textbook and redraw cannot be combined")
+    if textbook and set(problem.tools) == set(TOOLS):  # every named tool needs both
+        from construct_search.textbook.teaching import teach
+
+        finding, parts = teach(problem, deadline, max_moves, free_points, watch)
+    else:
+        perceive = _perceiver() if redraw else None
+        finding = search(problem, deadline, max_moves, free_points, watch, perceive)
     ended = replace(start, searched=finding.searched, interrupted=finding.interrupted)
     if finding.steps is None:
         return replace(
@@ -99,7 +116,12 @@ def solve(
         )
     goal = verify(problem, finding.steps).goal
     return replace(
-        ended, status="solved", steps=finding.steps, goal=goal, shortest=finding.shortest
+        ended,
+        status="solved",
+        steps=finding.steps,
+        goal=goal,
+        shortest=finding.shortest,
+        parts=parts,
     )
 
 
@@ -114,6 +136,10 @@ def solution_to_json(solution: Solution) -> dict[str, Any]:
         return fields | {"message": solution.message}
     if solution.members_solved:
         fields["members_solved"] = list(solution.members_solved)
+    if solution.family:
+        fields["text"] = solution.family.text
+    if solution.parts:
+        fields["parts"] = [part_to_json(part) for part in solution.parts]
     steps = [step_to_json(step) for step in solution.steps]
     reached = {"moves": solution.moves, "shortest": solution.shortest, "steps": steps}
     return fields | reached | {"goal": stated["goals"][solution.goal]}

@@ -12,6 +12,9 @@ from puzzle_io.documents import position
 
 Operation = Literal["line", "circle", "intersect", "free_point"]
 MAX_STEPS = 2000
+# The tools that a part can name, and how many inputs each takes.
+NAMED_TOOLS = {"line": 2, "circle": 2, "midpoint": 2, "perpendicular_bisector": 2,
+               "perpendicular": 2, "parallel": 2, "angle_bisector": 3, "compass": 3}  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -28,6 +31,15 @@ class Step:
     at: complex = 0j
 
 
+@dataclass(frozen=True)
+class Part:
+    """A named step of a textbook's construction. Its own steps end with the one named `result`."""
+
+    tool: str
+    inputs: tuple[str, ...]
+    result: str
+
+
 def count_moves(steps: Sequence[Step]) -> int:
     """Lines and circles cost one move each. Points are free."""
     return sum(step.op in TOOLS for step in steps)
@@ -38,6 +50,16 @@ def fresh_names(prefix: str, taken: Collection[str]) -> Iterator[str]:
     numbered = (f"{prefix}{n}" for n in itertools.count(1))
     letters = (f"{c}{n or ''}" for n in itertools.count() for c in string.ascii_uppercase)
     return (name for name in (numbered if prefix else letters) if name not in taken)
+
+
+def reserved_names(given: Collection[str]) -> frozenset[str]:
+    """What no step may be called. A ray "VA" uses up A too."""
+    return frozenset({*given, *"".join(given)})
+
+
+def name_supply(op: str, taken: Collection[str]) -> Iterator[str]:
+    """Fresh names for the results of one kind of step."""
+    return fresh_names(op[0] if op in TOOLS else "", taken)
 
 
 def step_to_json(step: Step) -> dict[str, Any]:
@@ -76,3 +98,23 @@ def steps_from_json(entries: Any) -> tuple[Step, ...]:
     if len(expect(entries, list, "steps", "a list of steps")) > MAX_STEPS:
         raise InputError(f"steps: {len(entries)} are past the limit of {MAX_STEPS}")
     return tuple(_step_from_json(entry, f"steps[{k}]") for k, entry in enumerate(entries))
+
+
+def part_to_json(part: Part) -> dict[str, Any]:
+    """A part as the answer format spells it."""
+    return {"tool": part.tool, "of": list(part.inputs), "id": part.result}
+
+
+def parts_from_json(entries: Any, steps: Sequence[Step]) -> tuple[Part, ...]:
+    """The `parts` of an answer."""
+    parts, later = [], iter(step.id for step in steps)
+    for k, entry in enumerate(expect(entries, list, "parts", "a list of parts")):
+        tool = expect(entry, dict, where := f"parts[{k}]", "an object").get("tool")
+        require_known(where, "tool", [tool], list(NAMED_TOOLS))
+        inputs = expect(entry.get("of"), list, f"{where}.of", "a list of names")
+        if [type(name) for name in inputs] != [str] * NAMED_TOOLS[tool]:
+            raise InputError(f"{where}.of: expected {NAMED_TOOLS[tool]} names")
+        if entry.get("id") not in later:
+            raise InputError(f"{where}.id: expected the name of a step after the last part's")
+        parts.append(Part(tool, tuple(inputs), entry["id"]))
+    return tuple(parts)

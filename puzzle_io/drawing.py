@@ -34,6 +34,7 @@ class Stroke:
     points: Float[np.ndarray, "n 2"]
     colour: str
     width: float
+    key: str = ""  # lets a script find the mark in an SVG
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,7 @@ class Dot:
     at: complex
     radius: float
     colour: str
+    key: str = ""
 
 
 @dataclass(frozen=True)
@@ -50,6 +52,7 @@ class Label:
     size: float
     colour: str
     centred: bool = True
+    key: str = ""
 
 
 Mark = Area | Stroke | Dot | Label
@@ -90,9 +93,14 @@ def _shortened(text: str, room: int) -> str:
     return text if len(text) <= room else text[: room - 3] + "..."
 
 
+def fit_for_xml(text: str) -> str:
+    """A text without the characters that XML forbids."""
+    return _NOT_XML.sub("\ufffd", text)
+
+
 def as_text(text: str) -> str:
     """A user's text, safe inside any XML or HTML element or attribute."""
-    return escape(_NOT_XML.sub("\ufffd", text))
+    return escape(fit_for_xml(text))
 
 
 def _coordinates(points: np.ndarray) -> str:
@@ -100,18 +108,20 @@ def _coordinates(points: np.ndarray) -> str:
 
 
 def _element(mark: Mark) -> str:
+    key = "" if isinstance(mark, Area) or not mark.key else f' data-key="{as_text(mark.key)}"'
     match mark:
         case Area(rings, fill, edge, width):
             path = " ".join(f"M{_coordinates(ring)}Z" for ring in rings)
             stroke = f' stroke="{edge}" stroke-width="{width:g}"' if edge else ""
             return f'<path d="{path}" fill="{fill}" fill-rule="evenodd"{stroke}/>'
         case Stroke(points, colour, width):
-            style = f'fill="none" stroke="{colour}" stroke-width="{width:g}"'
+            style = f'fill="none" stroke="{colour}" stroke-width="{width:g}"{key}'
             return f'<polyline points="{_coordinates(points)}" {style}/>'
         case Dot(at, radius, colour):
-            return f'<circle cx="{at.real:.2f}" cy="{at.imag:.2f}" r="{radius:g}" fill="{colour}"/>'
+            place = f'cx="{at.real:.2f}" cy="{at.imag:.2f}"'
+            return f'<circle {place} r="{radius:g}" fill="{colour}"{key}/>'
         case Label(at, text, size, colour, centred):
-            place = f'x="{at.real:.1f}" y="{at.imag + 0.35 * size:.1f}"'
+            place = f'x="{at.real:.1f}" y="{at.imag + 0.35 * size:.1f}"{key}'
             anchor = ' text-anchor="middle"' if centred else ""
             return (
                 f'<text {place} font-size="{size:g}" fill="{colour}"{anchor}>{as_text(text)}</text>'

@@ -40,3 +40,18 @@ def faults_on(rings, pieces):
         [shapely.Polygon(ring).buffer(1e-6, join_style="mitre") for ring in rings]
     )
     return check_answer(region, [(p.kind, p.vertices) for p in pieces]).faults
+
+
+EVERY_KIND_OF_GIVEN = """
+given triangle ABC; given rectangle EFGH; given circle c; given line m; given angle UVW
+given O = center(c); given point T on c; given point S on AB
+given k = circle(midpoint(A, B), sqrt(AB * AC) / 3)
+given I = center(incircle(A, B, C)); given J = orthocenter(A, B, C)
+given K = foot(C, angle_bisector(A, B, C)); given L = reflect(centroid(A, B, C), m)
+given M = intersection(k, AB, 2); given N = foot(C, tangent(A, c))
+given P = rotate(towards(S, T, -radius(c)), A, 40 * AB / AC)
+given Q = intersection(parallel(C, AB), perpendicular_bisector(E, H))
+given R = intersection(perpendicular(G, m), line(divide(A, B, 1/3), T))
+given hexagon = regular_polygon(A, S, 6); given r = angle(B, A, 20)
+goal A
+"""

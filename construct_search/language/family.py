@@ -16,9 +16,10 @@ import lark
 from construct_search.language import vocabulary
 from construct_search.language.figures import DECLARABLE, LONE_CIRCLE, LONE_POINTS
 from construct_search.language.syntax import located, parse
+from construct_search.language.tracing import Traced
 from construct_search.language.vocabulary import FUNCTIONS, Undefined, Value
 from construct_search.problem import TOOLS, Problem, suggestion
-from construct_search.shapes import Circle, Point, Shape, Straight
+from construct_search.shapes import Circle, Curve, Point, Shape, Straight
 from puzzle_io import InputError
 
 TRIES = 200  # for a member in which everything that the text mentions exists
@@ -45,6 +46,7 @@ class NoSuchMember(InputError):
 class Member:
     problem: Problem
     handles: Mapping[str, complex]  # where its free points were put
+    hosts: Mapping[str, Curve]  # the curve that a free point is kept on
 
 
 @dataclass
@@ -53,6 +55,7 @@ class _Reader:
     values: dict[str, Value] = field(default_factory=dict)
     given: dict[str, Shape] = field(default_factory=dict)
     handles: dict[str, complex] = field(default_factory=dict)
+    hosts: dict[str, Curve] = field(default_factory=dict)
     goals: list[tuple[Shape, ...]] = field(default_factory=list)
     settings: dict[str, Any] = field(default_factory=dict)
 
@@ -121,7 +124,7 @@ class _Reader:
             case _:
                 operands = [self.value(first, float), self.value(rest[1], float)]
                 result = self.apply(rest[0], _OPERATORS[rest[0]], operands)
-        if not isinstance(result, wanted):
+        if not issubclass(float if isinstance(result, Traced) else type(result), wanted):
             kinds = " or ".join(text for kind, text in _KINDS.items() if issubclass(kind, wanted))
             raise located(node, f"expected {kinds}, not {_KINDS[type(result)]}")
         return result
@@ -133,10 +136,10 @@ class _Reader:
         if host is None:
             self.define(name, name, Point(self.handle(name, usual)))
             return
-        curve = self.value(host.children[0], Straight | Circle)
+        curve = self.hosts[str(name)] = self.value(host.children[0], Curve)
         share = (0.37 + 0.38 * len(self.handles)) % 1
         if isinstance(curve, Circle):
-            usual = curve.center + cmath.rect(curve.radius, math.tau * share)
+            usual = curve.center + curve.radius * cmath.rect(1, math.tau * share)
         else:
             usual = curve.a + (0.15 + 0.7 * share) * (curve.b - curve.a)
         self.define(name, name, Point(curve.nearest(self.handle(name, usual))))
@@ -203,7 +206,7 @@ class Family:
     """Every figure that a text describes."""
 
     def __init__(self, text: str) -> None:
-        self._statements = parse(text)
+        self.text, self._statements = text, parse(text)
         self.usual = self.random_member(random.Random(0), USUAL_SPREAD, widening=1.0)
 
     def member(self, place: Placer) -> Member:
@@ -211,7 +214,8 @@ class Family:
         reader = _Reader(place)
         for statement in self._statements:
             reader.read(statement)
-        return Member(Problem(reader.given, tuple(reader.goals), **reader.settings), reader.handles)
+        problem = Problem(reader.given, tuple(reader.goals), **reader.settings)
+        return Member(problem, reader.handles, reader.hosts)
 
     def random_member(self, rng: random.Random, spread: float, widening: float = 0.0) -> Member:
         """A figure with each free point up to `spread` pixels from its usual place."""

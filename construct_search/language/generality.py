@@ -10,7 +10,7 @@ import numpy as np
 from construct_search.language.family import Family, Member, NoSuchMember
 from construct_search.language.vocabulary import SCALE
 from construct_search.replay import BrokenStep, distance_to_cover, meeting_points, replay
-from construct_search.shapes import Point, Shape
+from construct_search.shapes import Circle, Point, Shape
 from construct_search.steps import Step
 
 MEMBERS = 100
@@ -24,6 +24,13 @@ def _drift(before: Member, after: Member) -> Callable[[complex], complex]:
     old, new = (np.array(list(member.handles.values())) for member in (before, after))
     factor = np.linalg.lstsq((old - old.mean())[:, None], new - new.mean())[0][0] or 1
     return lambda p: complex(new.mean() + factor * (p - old.mean()))
+
+
+def _carried(at: complex, old: Any, new: Any) -> complex:
+    """A free point keeps its place along its curve."""
+    if isinstance(old, Circle):
+        return new.center + at - old.center
+    return new.a + (at - old.a) / (old.b - old.a) * (new.b - new.a)
 
 
 def _meetings(step: Step, objects: Mapping[str, Any]) -> list[complex]:
@@ -43,7 +50,10 @@ def _followed(
             old, new = (_meetings(step, objects) for objects in (before, figure))
             if len(old) == len(new) == 2:
                 step = replace(step, at=new[abs(old[1] - step.at) < abs(old[0] - step.at)])
-        figure = replay(figure, [step], SCALE, drift)
+        elif step.op == "free_point":
+            hosts = [objects[name] for name in step.inputs for objects in (before, figure)]
+            step = replace(step, at=_carried(step.at, *hosts) if hosts else drift(step.at))
+        figure = replay(figure, [step], SCALE)
         made = figure[step.id]
         yield replace(step, at=made.at) if isinstance(made, Point) else step
 

@@ -1,10 +1,9 @@
 """The functions of the problem language. Each signature is also its type check and its help.
 
-Angles are in degrees, anticlockwise as seen on the page.
+Angles are in degrees, anticlockwise as seen on the page. The functions use operators, not
+`math`, so that they also work on the numbers of `tracing`.
 """
 
-import cmath
-import math
 from collections.abc import Callable
 
 from construct_search.replay import meeting_points
@@ -33,7 +32,7 @@ def _apart(a: Point, b: Point) -> complex:
 
 def turned(degrees: float) -> complex:
     """The factor that turns anticlockwise on a page, whose y runs down."""
-    return cmath.rect(1, -math.radians(degrees))
+    return 1j ** (-degrees / 90)
 
 
 def _along(at: complex, direction: complex) -> Straight:
@@ -45,7 +44,7 @@ def sqrt(x: float) -> float:
     """The square root."""
     if x < 0:
         raise Undefined("the number is negative")
-    return math.sqrt(x)
+    return x**0.5
 
 
 @_word
@@ -163,7 +162,7 @@ def perpendicular_bisector(a: Point, b: Point) -> Straight:
 def angle_bisector(a: Point, vertex: Point, b: Point) -> Straight:
     """The line that halves the angle at the vertex."""
     arm = _apart(vertex, a)
-    return _along(vertex.at, arm * cmath.sqrt(_apart(vertex, b) / arm))
+    return _along(vertex.at, arm * (_apart(vertex, b) / arm) ** 0.5)
 
 
 @_word
@@ -178,8 +177,8 @@ def tangent(p: Point, c: Circle, which: float = 1) -> Straight:
     cosine = c.radius / abs(outward := _apart(Point(c.center), p))
     if cosine > 1 + 1e-12:
         raise Undefined("the point is inside the circle")
-    swing = 0.0 if cosine > 1 - 1e-12 else math.acos(cosine) * (1 if which == 1 else -1)
-    return _along(p.at, 1j * outward * cmath.rect(1, swing))
+    sine = 0.0 if cosine > 1 - 1e-12 else (1 - cosine**2) ** 0.5 * (1 if which == 1 else -1)
+    return _along(p.at, outward * (1j * cosine - sine))
 
 
 def _twice_area(a: Point, b: Point, c: Point) -> float:

@@ -10,7 +10,7 @@ import numpy as np
 from construct_search.search import arrays
 from construct_search.search.board import PLANE, Board, FreePoint
 from construct_search.shapes import Shape
-from construct_search.steps import Step, fresh_names
+from construct_search.steps import Operation, Step, name_supply, reserved_names
 
 
 class Sketch(NamedTuple):
@@ -21,7 +21,7 @@ class Sketch(NamedTuple):
 
 
 @dataclass(frozen=True)
-class _Incidences:
+class Incidences:
     """A sketch as pure combinatorics. Curves and points are indices, and the givens are first."""
 
     points: arrays.Points
@@ -39,7 +39,8 @@ class _Derivation(NamedTuple):
     points: dict[int, tuple[int, int] | None]  # the two curves of each, if it is a crossing
 
 
-def _incidences(board: Board, sketch: Sketch) -> _Incidences:
+def incidences(board: Board, sketch: Sketch) -> Incidences:
+    """Which points a sketch makes, and how they lie on its curves."""
     curves = np.hstack([board.curves, sketch.curves])
     curves = curves[:, arrays.distinct(arrays.coverage(curves, curves)) | _givens(board, curves)]
     named = len(board.point_names)
@@ -58,7 +59,7 @@ def _incidences(board: Board, sketch: Sketch) -> _Incidences:
         if pair:
             made_by[point].append((int(pair[0]), int(pair[1])))
     about = arrays.coincidence(points, curves[:2]).T
-    return _Incidences(
+    return Incidences(
         points=points,
         curves=curves,
         given_curves=len(board.curve_names),
@@ -77,7 +78,7 @@ def _givens(board: Board, curves: arrays.Curves) -> np.ndarray:
     return np.arange(curves.shape[1]) < len(board.curve_names)
 
 
-def _derive(table: _Incidences, allowed: Iterable[int]) -> _Derivation:
+def _derive(table: Incidences, allowed: Iterable[int]) -> _Derivation:
     """Draws as many of the `allowed` curves as can be drawn."""
     derived = _Derivation({}, dict.fromkeys(range(table.placed)))
     drawn: set[int] = set()
@@ -116,7 +117,7 @@ def _ancestry(derived: _Derivation, points: Iterable[int], curves: Iterable[int]
     return [curve for curve in derived.curves if curve in needed]
 
 
-def _essentials(table: _Incidences, goal: Sequence[Shape]) -> tuple[_Derivation, list[int]] | None:
+def _essentials(table: Incidences, goal: Sequence[Shape]) -> tuple[_Derivation, list[int]] | None:
     """A derivation of the goal from which no curve can be left out, and the goal's points."""
     at = arrays.coincidence(table.points, arrays.points_of(goal))
     by = arrays.coverage(table.curves, arrays.curves_of(goal))
@@ -140,17 +141,17 @@ def _essentials(table: _Incidences, goal: Sequence[Shape]) -> tuple[_Derivation,
 
 
 def _write_out(
-    board: Board, sketch: Sketch, table: _Incidences, derived: _Derivation, goal_points: list[int]
+    board: Board, sketch: Sketch, table: Incidences, derived: _Derivation, goal_points: list[int]
 ) -> tuple[Step, ...]:
-    taken = {*board.problem.given, *"".join(board.problem.given)}  # a ray "VA" uses up A too
-    names = {prefix: fresh_names(prefix, taken) for prefix in ("", "l", "c")}
+    taken = reserved_names(board.problem.given)
+    names = {op: name_supply(op, taken) for op in ("intersect", "line", "circle")}
     point_names = dict(enumerate(board.point_names))
     curve_names = dict(enumerate(board.curve_names))
     steps = []
 
     def named_point(point: int) -> str:
         if point not in point_names:
-            point_names[point] = name = next(names[""])
+            point_names[point] = name = next(names["intersect"])
             at = board.frame.outside(complex(*table.points[:, point]))
             if pair := derived.points[point]:
                 steps.append(Step(name, "intersect", tuple(curve_names[c] for c in pair), at))
@@ -162,9 +163,9 @@ def _write_out(
 
     for curve, points in derived.curves.items():
         inputs = tuple(map(named_point, points))
-        is_line = table.centre[curve] is None
-        curve_names[curve] = next(names["l" if is_line else "c"])
-        steps.append(Step(curve_names[curve], "line" if is_line else "circle", inputs))
+        op: Operation = "line" if table.centre[curve] is None else "circle"
+        curve_names[curve] = next(names[op])
+        steps.append(Step(curve_names[curve], op, inputs))
     for point in goal_points:
         named_point(point)
     return tuple(steps)
@@ -178,7 +179,7 @@ class Assembled(NamedTuple):
 
 def assemble(board: Board, goal: Sequence[Shape], sketch: Sketch) -> Assembled | None:
     """The steps that reach `goal` with the sketch's curves, or None where they don't."""
-    table = _incidences(board, sketch)
+    table = incidences(board, sketch)
     if (essentials := _essentials(table, goal)) is None:
         return None
     derived, goal_points = essentials

@@ -49,6 +49,11 @@ class Books:
     doubted: int = DEEPEST + 1  # the shortest length at which an answer may have been lost
     figures: int = 0
 
+    @property
+    def proving_free_points(self) -> int:
+        """The most that the exhaustive search uses."""
+        return len(self.searched) - 1
+
     def consider(self, goal: Goal, sketch: Sketch, keep_as_plan: bool = False) -> None:
         if not keep_as_plan and sketch.curves.shape[1] > self.bound:
             return
@@ -82,4 +87,4 @@ class Books:
         steps = self.best[1].steps if self.best else None
         # What a network overlooked was not searched.
         searched = -1 if self.perceive else min(*self.searched, self.doubted - 1, self.bound)
-        return Finding(steps, searched, len(self.searched) - 1, self.figures, **ending)
+        return Finding(steps, searched, self.proving_free_points, self.figures, **ending)

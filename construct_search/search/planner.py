@@ -25,6 +25,7 @@ from construct_search.search.prospects import (
     ways_to,
 )
 
+FREE_POINTS = 8  # at most, unless the user says otherwise
 MAX_ROUNDS = 24
 PATIENCE = 4  # rounds in a row that gain nothing, before starting afresh
 MAX_CURVES = 110

@@ -13,7 +13,6 @@ from construct_search.search.exhaustive import Perceiver
 from construct_search.search.goal import goal_on
 from construct_search.search.strategies import Strategy, planning, proving, shortening
 
-PLANNER_FREE_POINTS = 8
 RICH_FIGURE = 8  # points
 # Figures that the exhaustive search may visit before the others begin. Under a limit on moves
 # it gets longer, as the others' long constructions would be of no use.
@@ -58,7 +57,7 @@ def search(
 ) -> Finding:
     """The shortest construction found by `deadline` (of `time.monotonic`) or by Ctrl-C."""
     board = set_up(problem)
-    allowed = PLANNER_FREE_POINTS if free_points is None else free_points
+    allowed = planner.FREE_POINTS if free_points is None else free_points
     exhaustive_free_points = (
         usual_free_points(board) if free_points is None else min(allowed, MAX_FREE_POINTS)
     )

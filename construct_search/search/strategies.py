@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from construct_search.search import arrays, beam, planner
-from construct_search.search.books import DEEPEST, MAX_FREE_POINTS, Books
+from construct_search.search.books import DEEPEST, Books
 from construct_search.search.exhaustive import exhaust
 from construct_search.search.goal import Goal, goal_on
 
@@ -43,7 +43,7 @@ def _one_length(
 
 def proving(books: Books, free_points: int) -> Strategy:
     """Rules out one length after another, with exactly this many free points."""
-    share = (1.0, 1.0, 0.5, 0.25)[min(free_points, MAX_FREE_POINTS)]
+    share = (1.0, 1.0, 0.5, 0.25)[free_points]
     rng, hope = np.random.default_rng(free_points), 1.0
     for length in range(DEEPEST + 1):
         visited = 0
@@ -101,7 +101,7 @@ def shortening(books: Books) -> Strategy:
     rng = np.random.default_rng(0)
     for turn in itertools.count():
         goal = _waypoints(books, books.goals[turn // 2 % len(books.goals)], turn, rng)
-        counts = range(min(books.free_points, max(len(books.searched) - 1, 1)) + 1)
+        counts = range(min(books.free_points, max(books.proving_free_points, 1)) + 1)
         roots = [root for count in counts for root in books.roots(goal, count, rng)]
         width = int(FIRST_WIDTH * WIDENING ** min(turn, 20))
         settings = beam.Settings(width, greed=rng.uniform(1.5, 4), noise=0.3)

@@ -1,4 +1,4 @@
-"""Compound tools, each defined by the lines and circles that it draws."""
+"""The planner's compound tools, applied to many triples of points at once."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -7,6 +7,7 @@ import jax.numpy as jnp
 import numpy as np
 from jaxtyping import Array, Float
 
+from construct_search import recipes
 from construct_search.kernel.curves import (
     circle_through,
     intersections,
@@ -17,93 +18,66 @@ from construct_search.search.devices import padded, program
 
 MOST_STROKES = 5
 _USES_PER_CALL = 1024
-Strokes = list[Array]  # curves in the order of drawing; the last is the tool's result
 
 
-def _both(f: Array, g: Array) -> tuple[Array, Array]:
-    found = intersections(f, g)
-    return found[:, 0], found[:, 1]
+class _Pen:
+    """Keeps the curves in the order of drawing. The last is a tool's result."""
+
+    def __init__(self) -> None:
+        self.strokes: list[Array] = []
+
+    def line(self, a: Array, b: Array) -> Array:
+        self.strokes.append(line_through(a, b))
+        return self.strokes[-1]
+
+    def circle(self, center: Array, through: Array) -> Array:
+        self.strokes.append(circle_through(center, through))
+        return self.strokes[-1]
+
+    def both(self, f: Array, g: Array) -> tuple[Array, Array]:
+        found = intersections(f, g)
+        return found[:, 0], found[:, 1]
+
+    def other(self, f: Array, g: Array, known: Array) -> Array:
+        first, second = self.both(f, g)
+        return jnp.where(same_point(first, known), second, first)
 
 
-def _other(curves: Strokes, known: Array) -> Array:
-    first, second = _both(*curves)
-    return jnp.where(same_point(first, known), second, first)
+def _circle_on_diameter(pen: _Pen, a: Array, b: Array, _: Array) -> Array:
+    return pen.circle(recipes.midpoint(pen, a, b), a)
 
 
-def _line(a: Array, b: Array, _: Array) -> Strokes:
-    return [line_through(a, b)]
-
-
-def _circle(a: Array, b: Array, _: Array) -> Strokes:
-    return [circle_through(a, b)]
-
-
-def _perpendicular_bisector(a: Array, b: Array, _: Array) -> Strokes:
-    arcs = [circle_through(a, b), circle_through(b, a)]
-    return [*arcs, line_through(*_both(*arcs))]
-
-
-def _circle_on_diameter(a: Array, b: Array, _: Array) -> Strokes:
-    base, bisector = line_through(a, b), _perpendicular_bisector(a, b, a)
-    return [base, *bisector, circle_through(_both(base, bisector[-1])[0], a)]
-
-
-def _dropped_perpendicular(a: Array, b: Array, p: Array) -> Strokes:
-    arcs = [circle_through(a, p), circle_through(b, p)]
-    return [*arcs, line_through(p, _other(arcs, p))]
-
-
-def _raised_perpendicular(a: Array, b: Array, _: Array) -> Strokes:
-    base, arc = line_through(a, b), circle_through(a, b)
-    return [base, arc, *_perpendicular_bisector(b, _other([base, arc], b), a)]
-
-
-def _parallel(a: Array, b: Array, p: Array) -> Strokes:
-    """Through `p`: the fourth corner of a rhombus with one side along ab."""
-    base, arc = line_through(a, b), circle_through(a, p)
-    corner, _ = _both(base, arc)
-    arcs = [circle_through(corner, a), circle_through(p, a)]
-    return [base, arc, *arcs, line_through(p, _other(arcs, a))]
-
-
-def _angle_bisector(which: int) -> Callable[[Array, Array, Array], Strokes]:
-    def bisect(vertex: Array, a: Array, b: Array) -> Strokes:
-        side, arc = line_through(vertex, b), circle_through(vertex, a)
-        return [side, arc, *_perpendicular_bisector(a, _both(side, arc)[which], b)]
-
-    return bisect
-
-
-def _compass(a: Array, b: Array, center: Array) -> Strokes:
-    """The radius ab about `center`: mirrors b in the line that swaps a and the centre."""
-    arcs = [circle_through(a, center), circle_through(center, a)]
-    mirrors = [circle_through(pivot, b) for pivot in _both(*arcs)]
-    return [*arcs, *mirrors, circle_through(center, _other(mirrors, b))]
+def _dropped_perpendicular(pen: _Pen, a: Array, b: Array, p: Array) -> Array:
+    return pen.line(p, pen.other(pen.circle(a, p), pen.circle(b, p), p))
 
 
 class Tool(NamedTuple):
     points: int
-    draw: Callable[[Array, Array, Array], Strokes]
+    draw: Callable[[_Pen, Array, Array, Array], Array]
 
 
 # A reflection needs no tool of its own: it is where two circles or a line and a circle meet again.
 TOOLS = (
-    Tool(2, _line),
-    Tool(2, _circle),
-    Tool(2, _perpendicular_bisector),
+    Tool(2, lambda pen, a, b, _: pen.line(a, b)),
+    Tool(2, lambda pen, a, b, _: pen.circle(a, b)),
+    Tool(2, lambda pen, a, b, _: recipes.perpendicular_bisector(pen, a, b)),
     Tool(2, _circle_on_diameter),
-    Tool(2, _raised_perpendicular),
+    Tool(2, lambda pen, a, b, _: recipes.perpendicular(pen, pen.line(a, b), b, a)),
     Tool(3, _dropped_perpendicular),
-    Tool(3, _parallel),
-    Tool(3, _angle_bisector(0)),
-    Tool(3, _angle_bisector(1)),
-    Tool(3, _compass),
+    Tool(3, lambda pen, a, b, p: recipes.parallel(pen, pen.line(a, b), a, p)),
+    Tool(3, lambda pen, v, a, b: recipes.angle_bisector(pen, pen.line(v, b), v, a, 0)),
+    Tool(3, lambda pen, v, a, b: recipes.angle_bisector(pen, pen.line(v, b), v, a, 1)),
+    Tool(3, recipes.compass),
 )
 CIRCLE_ON_DIAMETER = TOOLS.index(Tool(2, _circle_on_diameter))
 
 
 def _strokes_of(tool: Tool) -> Callable[..., np.ndarray]:
-    return program(lambda triples: jnp.stack(tool.draw(*triples), 1))
+    def strokes(triples: Array) -> Array:
+        tool.draw(pen := _Pen(), *triples)
+        return jnp.stack(pen.strokes, 1)
+
+    return program(strokes)
 
 
 _PROGRAMS = tuple(map(_strokes_of, TOOLS))

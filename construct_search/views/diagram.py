@@ -1,7 +1,7 @@
-"""Draws a construction: whole, after any of its moves, or as a sheet of all of them."""
+"""Draws a problem, a scene of its construction, or a sheet of all of them."""
 
 import textwrap
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -9,10 +9,11 @@ import numpy as np
 
 from construct_search.construction import Construction
 from construct_search.shapes import Circle, Point, Shape, anchors, moved
-from construct_search.views.words import captions
+from construct_search.views.scenes import Scene
 from puzzle_io.drawing import Dot, Drawing, Label, Mark, Stroke, contact_sheet
 
 GIVEN, GOAL, HELPER, NEW, UNREACHED = "#000000", "#1446e0", "#9aa0a6", "#e8590c", "#b7c6f7"
+HELPER_NAME = "#6b7075"
 WIDTH, HEIGHT, MARGIN = 640, 480, 40
 FONT = 15
 WHOLE_CIRCLE = 0.8  # a circle up to this share of the figure's size is kept in view
@@ -25,6 +26,7 @@ class Item(NamedTuple):
     colour: str
     width: float = 1.3
     name: str = ""
+    key: str = ""
 
 
 class View(NamedTuple):
@@ -35,6 +37,13 @@ class View(NamedTuple):
 
     def of(self, shape: Shape) -> Shape:
         return moved(shape, lambda p: p * self.zoom + self.shift, self.zoom)
+
+
+class Layout(NamedTuple):
+    """What all the pictures of one construction share."""
+
+    view: View
+    places: Mapping[str, complex]  # of the names
 
 
 def view_of(shapes: Iterable[Shape], always_whole: Iterable[Shape]) -> View:
@@ -74,9 +83,15 @@ def path_of(shape: Shape, corner: complex) -> np.ndarray:
     return shape.a + np.linspace(low, high, 160) * shape.direction
 
 
-def _labels(items: Sequence[Item], paths: Sequence[np.ndarray], corner: complex) -> list[Label]:
+def _name_places(items: Sequence[Item]) -> dict[str, complex]:
     """Puts each name, points' first, where it has most room."""
-    taken, labels = np.concatenate(paths), []
+    corner = complex(WIDTH, HEIGHT)
+    paths = [path_of(item.shape, corner) for item in items]
+    taken, places = np.concatenate(paths), {}
+    taken = taken[
+        (np.abs(taken.real - WIDTH / 2) < WIDTH / 2 + FONT)
+        & (np.abs(taken.imag - HEIGHT / 2) < HEIGHT / 2 + FONT)
+    ]
     around = np.exp(2j * np.pi * np.arange(16) / 16)
     for item, path in sorted(zip(items, paths, strict=True), key=lambda pair: len(pair[1])):
         half = 0.3 * FONT * len(item.name)
@@ -104,27 +119,35 @@ def _labels(items: Sequence[Item], paths: Sequence[np.ndarray], corner: complex)
                 - np.abs(spots - corner / 2) / 200
             )
         ]
-        labels.append(
-            Label(at, item.name, FONT, "#6b7075" if item.colour == HELPER else item.colour)
-        )
+        places[item.name] = at
         block = np.linspace(-half, half, 5)[:, None] + 0.5j * FONT * np.array([-1, 0, 1])
         taken = np.r_[taken, at + block.ravel()]
-    return labels
+    return places
 
 
-def draw_items(items: Sequence[Item], width: int = WIDTH, height: int = HEIGHT) -> Drawing:
-    """Curves in order, then points, then names."""
-    corner = complex(width, height)
-    paths = [path_of(item.shape, corner) for item in items]
+def draw_items(
+    items: Sequence[Item],
+    width: int = WIDTH,
+    height: int = HEIGHT,
+    places: Mapping[str, complex] | None = None,
+) -> Drawing:
+    """Curves in order, then points, then names, at their `places` or wherever there is room."""
+    if places is None:
+        places = _name_places(items) if any(item.name for item in items) else {}
     curves: list[Mark] = []
     dots: list[Mark] = []
-    for (shape, colour, weight, _), path in zip(items, paths, strict=True):
+    names: list[Mark] = []
+    for shape, colour, weight, name, key in items:
         if isinstance(shape, Point):
-            dots.append(Dot(shape.at, 2 + weight, colour))
+            dots.append(Dot(shape.at, 2 + weight, colour, key))
         else:
+            path = path_of(shape, complex(width, height))
             path = path if isinstance(shape, Circle) else path[[0, -1]]
-            curves.append(Stroke(np.stack([path.real, path.imag], 1), colour, weight))
-    return Drawing(width, height, [*curves, *dots, *_labels(items, paths, corner)])
+            curves.append(Stroke(np.stack([path.real, path.imag], 1), colour, weight, key))
+        if name in places:
+            ink = HELPER_NAME if colour == HELPER else colour
+            names.append(Label(places[name], name, FONT, ink, key=key))
+    return Drawing(width, height, [*curves, *dots, *names])
 
 
 def draw_problem(given: Mapping[str, Shape], goal: Sequence[Shape]) -> Drawing:
@@ -144,27 +167,42 @@ def view_for(construction: Construction) -> View:
     return view_of([*construction.objects.values(), *construction.goal], stated)
 
 
-def draw_stage(construction: Construction, stage: int | None = None) -> Drawing:
-    """The figure after a number of moves, with the last standing out, or else the finished one."""
-    view, stages = view_for(construction), construction.stages[:stage]
-    newest = {step.id for step in stages[-1]} if stage and stages else set()
-
-    def items(names: Iterable[str], colour: str, width: float) -> list[Item]:
-        return [Item(view.of(construction.objects[name]), colour, width, name) for name in names]
-
-    drawn = [step.id for steps in stages for step in steps]
-    is_finished = len(stages) == len(construction.stages)
-    goal = [
-        Item(view.of(shape), GOAL if is_finished else UNREACHED, 2.6) for shape in construction.goal
+def layout_of(construction: Construction) -> Layout:
+    """Names go where the whole figure leaves them room, so that they never jump."""
+    view = view_for(construction)
+    corners = [name for name, shape in construction.given.items() if isinstance(shape, Point)]
+    self_evident = {a + b for a in corners for b in corners}  # a side AB
+    named = [
+        Item(view.of(shape), GIVEN, name="" if name in self_evident else name)
+        for name, shape in construction.objects.items()
     ]
-    helpers, new = (
-        items([n for n in drawn if n not in newest], HELPER, 1.1),
-        items([n for n in drawn if n in newest], NEW, 2),
-    )
+    goal = [Item(view.of(shape), GOAL) for shape in construction.goal]
+    return Layout(view, _name_places([*named, *goal]))
+
+
+def object_key(number: int) -> str:
+    """How the player finds the marks of one of a construction's objects."""
+    return f"object {number}"
+
+
+def draw_scene(construction: Construction, layout: Layout, scene: Scene) -> Drawing:
+    """The givens, the goal, and the part of the construction that a scene shows."""
+
+    def items(names: Collection[str], colour: str, width: float) -> list[Item]:
+        return [
+            Item(layout.view.of(shape), colour, width, name, object_key(k))
+            for k, (name, shape) in enumerate(construction.objects.items())
+            if name in names
+        ]
+
+    goal = [
+        Item(layout.view.of(shape), GOAL if scene.is_finished else UNREACHED, 2.6, key=f"goal {k}")
+        for k, shape in enumerate(construction.goal)
+    ]
+    helpers, new = items({*scene.shown} - {*scene.new}, HELPER, 1.1), items(scene.new, NEW, 2)
     given = items(construction.given, GIVEN, 1.8)
-    return draw_items(
-        [*helpers, *new, *goal, *given] if is_finished else [*goal, *helpers, *given, *new]
-    )
+    layers = (helpers, new, goal, given) if scene.is_finished else (goal, helpers, given, new)
+    return draw_items([item for layer in layers for item in layer], places=layout.places)
 
 
 def captioned(drawing: Drawing, text: str) -> Drawing:
@@ -175,14 +213,6 @@ def captioned(drawing: Drawing, text: str) -> Drawing:
         for k, line in enumerate(lines)
     ]
     return replace(drawing, height=HEIGHT + 100, marks=words, insets=[(0j, drawing)])
-
-
-def step_pictures(construction: Construction) -> list[Drawing]:
-    """The problem, then each move, with its words."""
-    return [
-        captioned(draw_stage(construction, k), text)
-        for k, text in enumerate(captions(construction))
-    ]
 
 
 def pages(pictures: Sequence[Drawing]) -> list[Drawing]:

@@ -1,20 +1,43 @@
 """One self-contained page that steps through a construction."""
 
+import json
 import string
 from importlib import resources
 
 from construct_search.construction import Construction
-from construct_search.views.diagram import draw_stage
-from construct_search.views.words import captions
+from construct_search.views.diagram import HEIGHT, WIDTH, Layout, draw_scene
+from construct_search.views.scenes import by_move, by_part
 from puzzle_io.drawing import as_text, to_svg
 
 
-def player_page(title: str, construction: Construction) -> str:
-    """The page, with buttons and arrow keys."""
+def _resource(name: str) -> str:
+    return (resources.files("construct_search.views") / name).read_text("utf-8")
+
+
+def _dragging(construction: Construction, layout: Layout) -> str:
+    if not construction.family:
+        return ""
+    from construct_search.views.motion import motion_of
+
+    motion = json.dumps(motion_of(construction, construction.family, layout.view))
+    data = motion.replace("<", r"\u003c")  # so that no name can end the script
+    script = _resource("dragging.js")
+    return f'<script id="motion" type="application/json">{data}</script><script>{script}</script>'
+
+
+def player_page(title: str, construction: Construction, layout: Layout) -> str:
+    """The page, with buttons and arrow keys. The givens of a problem in words can be dragged."""
     figures = [
-        f"<figure>{to_svg(draw_stage(construction, k))}"
-        f"<figcaption>{as_text(text)}</figcaption></figure>"
-        for k, text in enumerate(captions(construction))
+        f'<figure class="{kind}" data-part="{scene.part}">'
+        f"{to_svg(draw_scene(construction, layout, scene))}"
+        f"<figcaption>{as_text(scene.caption)}</figcaption></figure>"
+        for kind, scenes in (("move", by_move), ("part", by_part))
+        for scene in scenes(construction)
     ]
-    template = (resources.files("construct_search.views") / "player.html").read_text("utf-8")
-    return string.Template(template).substitute(title=as_text(title), figures="\n".join(figures))
+    return string.Template(_resource("player.html")).substitute(
+        title=as_text(title),
+        figures="\n".join(figures),
+        dragging=_dragging(construction, layout),
+        width=WIDTH,
+        height=HEIGHT,
+    )

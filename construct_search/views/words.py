@@ -1,9 +1,13 @@
 """Steps in plain English."""
 
-from collections.abc import Sequence
+import itertools
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 
-from construct_search.construction import Construction
-from construct_search.steps import Step
+from construct_search.construction import Construction, by_moves
+from construct_search.replay import SAME_PLACE
+from construct_search.shapes import Point, Shape, Straight
+from construct_search.steps import Part, Step, fresh_names
 
 
 def sentence(step: Step) -> str:
@@ -21,15 +25,71 @@ def sentence(step: Step) -> str:
 
 
 def paragraph(stage: Sequence[Step]) -> str:
-    """The steps of one move."""
-    return " ".join(map(sentence, stage))
+    """Some steps. Both crossings of two curves share a sentence."""
+    sentences: list[str] = []
+    for key, group in itertools.groupby(stage, lambda step: step.op == "intersect" and step.inputs):
+        steps = list(group)
+        if key:
+            steps = [replace(steps[0], id=" and ".join(step.id for step in steps))]
+        sentences += map(sentence, steps)
+    return " ".join(sentences)
+
+
+def _is_on(point: Shape, base: Shape) -> bool:
+    match point, base:
+        case Point(at), Straight(_, a, b):
+            return abs(Straight("line", a, b).foot(at) - at) < SAME_PLACE * abs(b - a)
+    return False
+
+
+def _named(part: Part, last: Step, objects: Mapping[str, Shape]) -> str:
+    first, second, *rest = part.inputs
+    match part.tool:
+        case "midpoint":
+            return f"Mark {part.result}, the midpoint of {first} and {second}."
+        case "perpendicular_bisector":
+            return f"Draw {part.result}, the perpendicular bisector of {first} and {second}."
+        case "perpendicular" if _is_on(objects[first], objects[second]):
+            return f"Raise the perpendicular {part.result} to {second} at {first}."
+        case "perpendicular":
+            return f"Drop the perpendicular {part.result} from {first} to {second}."
+        case "parallel":
+            return f"Draw the parallel {part.result} to {second} through {first}."
+        case "angle_bisector":
+            arms = f"{second} and {rest[0]}"
+            return f"Bisect the angle at {first} between {arms}, with the line {part.result}."
+        case "compass":
+            length = f"the length from {first} to {second}"
+            return f"Carry {length} over to {rest[0]}, as the radius of the circle {part.result}."
+    return sentence(last)
+
+
+def heading(construction: Construction, number: int) -> str:
+    """A named step, with the points that are marked for it and the goal's that are marked after."""
+    part, steps = construction.parts[number], construction.chapters[number]
+    told = {*construction.reaching, *(name for some in construction.parts for name in some.inputs)}
+    end = [step.id for step in steps].index(part.result)
+    before, after = ([s for s in some if s.id in told] for some in (steps[:end], steps[end + 1 :]))
+    named = _named(part, steps[end], construction.objects)
+    return " ".join([paragraph(before), named, paragraph(after)]).strip()
+
+
+def stage_numbers(construction: Construction) -> Iterator[str]:
+    """1, 2, 3 for moves; or where they belong to named steps, 1a, 1b, 2."""
+    if not construction.parts:
+        yield from map(str, itertools.count(1))
+    for number, steps in enumerate(construction.chapters, 1):
+        count = len(by_moves(steps))
+        letters = itertools.islice(fresh_names("", ()), count) if count > 1 else [""]
+        yield from (f"{number}{letter.lower()}" for letter in letters)
 
 
 def numbered_steps(construction: Construction) -> list[str]:
-    """One line for each move."""
-    return [f"{k}. {paragraph(stage)}" for k, stage in enumerate(construction.stages, 1)]
-
-
-def captions(construction: Construction) -> list[str]:
-    """Words for the picture of the problem, and for that of each move."""
-    return ["The givens are black, and the goal is pale blue.", *numbered_steps(construction)]
+    """One line for each move. A named step has one of its own, with its moves indented below."""
+    lines, numbers = [], stage_numbers(construction)
+    for k, steps in enumerate(construction.chapters or [construction.steps]):
+        moves = [f"{next(numbers)}. {paragraph(stage)}" for stage in by_moves(steps)]
+        if construction.parts and len(moves) > 1:
+            moves = [f"{k + 1}. {heading(construction, k)}", *(f"     {move}" for move in moves)]
+        lines += moves
+    return lines

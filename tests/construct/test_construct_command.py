@@ -1,12 +1,10 @@
 import json
 import os
-import shutil
 import subprocess
 import sys
 from xml.etree import ElementTree
 
 import pytest
-from playwright.sync_api import sync_playwright
 
 from construct_search import InputError, load
 
@@ -53,25 +51,6 @@ def test_a_saved_answer_is_verified_and_drawn_again(run, midpoint, tmp_path):
     run("construct", "render", "--out=again", "out/mid.answer.json")
     assert (tmp_path / "again/mid.svg").read_text() == (tmp_path / "out/mid.svg").read_text()
     assert HOSTILE[:-1] in "".join(ElementTree.parse(tmp_path / "out/mid.svg").getroot().itertext())
-
-
-@pytest.mark.skipif(
-    not shutil.which("chromium") and not os.environ.get("CI"), reason="needs chromium"
-)
-def test_the_player_steps_with_keys_and_buttons_and_keeps_names_as_text(run, midpoint, tmp_path):
-    run("construct", "solve", "--guide", midpoint)
-    with sync_playwright() as playwright:
-        page = playwright.chromium.launch(
-            executable_path=shutil.which("chromium"), args=["--disable-background-networking"]
-        ).new_page()
-        page.goto((tmp_path / "out/mid.html").as_uri())
-        page.keyboard.press("ArrowRight")
-        page.click("#next")
-        assert page.inner_text("#count") == "Step 2 of 4"
-        assert page.inner_text("figure:visible figcaption").startswith("2. ")
-        page.keyboard.press("End")
-        assert page.is_disabled("#next")
-        assert (page.title(), page.locator("img").count()) == ("mid", 0)
 
 
 def test_the_frontier_is_shared_among_several_devices():

@@ -1,0 +1,88 @@
+"""A pen for the recipes that writes steps, and only those that the page still lacks."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+from construct_search.replay import (
+    SAME_PLACE,
+    BrokenStep,
+    carrier_meetings,
+    distance_to_cover,
+    replay,
+)
+from construct_search.shapes import Circle, Point, Shape, Straight
+from construct_search.steps import Operation, Step, name_supply
+
+
+class Planned(NamedTuple):
+    """An object, and how to make it should the page lack it."""
+
+    shape: Any
+    op: Operation = "free_point"
+    inputs: tuple["Planned", ...] = ()
+
+
+@dataclass(frozen=True)
+class Page:
+    """The figure so far. As a pen it only plans; `with_object` does the drawing."""
+
+    objects: Mapping[str, Shape]
+    scale: float
+    reserved: frozenset[str]
+    steps: tuple[Step, ...] = ()
+
+    def line(self, a: Planned, b: Planned) -> Planned:
+        return Planned(Straight("line", a.shape.at, self._apart(b, a)), "line", (a, b))
+
+    def circle(self, center: Planned, through: Planned) -> Planned:
+        radius = abs(self._apart(through, center) - center.shape.at)
+        return Planned(Circle(center.shape.at, radius), "circle", (center, through))
+
+    def both(self, f: Planned, g: Planned) -> tuple[Planned, Planned]:
+        if not (found := carrier_meetings(f.shape, g.shape, self.scale)):
+            raise BrokenStep("the curves do not meet")
+        first, last = (Planned(Point(found[k]), "intersect", (f, g)) for k in (0, -1))
+        return first, last
+
+    def other(self, f: Planned, g: Planned, known: Planned) -> Planned:
+        return max(self.both(f, g), key=lambda point: abs(point.shape.at - known.shape.at))
+
+    def _apart(self, point: Planned, other: Planned) -> complex:
+        if self.covers(point.shape, other.shape):
+            raise BrokenStep("the points are the same")
+        return point.shape.at
+
+    def covers(self, have: Shape, want: Shape) -> bool:
+        """Whether one object is, or contains, another of its kind."""
+        return distance_to_cover(have, want, self.scale) < SAME_PLACE * self.scale
+
+    def passes(self, curve: Any, at: complex) -> bool:
+        """Whether a curve goes through a place."""
+        return abs(curve.nearest(at) - at) < SAME_PLACE * self.scale
+
+    def name_of(self, shape: Shape) -> str | None:
+        """The first object on the page that covers a shape."""
+        return next((n for n, have in self.objects.items() if self.covers(have, shape)), None)
+
+    def _with_curve_through(self, curve: Planned, at: complex) -> tuple["Page", str]:
+        """A given segment or ray serves for its line, as far as it goes."""
+        for name, have in self.objects.items():
+            if self.covers(curve.shape, have) and self.passes(have, at):
+                return self, name
+        return self.with_object(curve)
+
+    def with_object(self, planned: Planned) -> tuple["Page", str]:
+        """The page with an object and all that it rests on, and the object's name there."""
+        if name := self.name_of(planned.shape):
+            return self, name
+        page, inputs, at = self, [], getattr(planned.shape, "at", None)
+        for needed in planned.inputs:
+            page, name = (
+                page.with_object(needed) if at is None else page._with_curve_through(needed, at)
+            )
+            inputs.append(name)
+        name = next(name_supply(planned.op, {*page.objects, *page.reserved}))
+        step = Step(name, planned.op, tuple(inputs), at or 0j)
+        objects = replay(page.objects, [step], page.scale)
+        return replace(page, objects=objects, steps=(*page.steps, step)), name
