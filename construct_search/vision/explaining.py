@@ -27,7 +27,8 @@ SETTLED = 0.04  # of the floor: a sum with less freedom than this has none
 GIVEN_GAIN = 1.5  # needed to assume a relation among the givens
 GOAL_GAIN = -3.0  # for one relation; those that say the same must together reach SUPPORT
 SUPPORT = 1.2
-MARGIN = 2.0  # by which an explanation must beat its rival
+MARGIN = 2.3  # by which an explanation must beat its rival: ten to one
+SAME_SUM = 0.9995  # the cosine between two sums whose errors are one and the same
 TRUST = 6.0  # by which a reading that leaves the goal loose must win to rule out one that fixes it
 
 
@@ -87,6 +88,19 @@ def _fit(belief: _Belief, settled: float, span: float) -> tuple[np.ndarray, np.n
     return np.where(is_broken, -np.inf, by_axis.sum(1)), is_free.sum(1)
 
 
+def _pooled(belief: _Belief, gain: np.ndarray, free: np.ndarray) -> np.ndarray:
+    """Each relation's gain together with that of the others that now say the same thing."""
+    some = np.flatnonzero((gain > 3 * GOAL_GAIN) & (free == 1))
+    errors, axes = (part[:, -1] for part in _axes(belief.spread[some]))
+    directions = np.einsum("ra,ran->rn", axes / errors[:, None], belief.spread[some])
+    misses = (axes * belief.residuals[some]).sum(1) / errors
+    cosines = directions @ directions.T
+    is_same = (np.abs(cosines) > SAME_SUM) & (np.abs(cosines * misses - misses[:, None]) < 0.1)
+    pooled = gain.copy()
+    pooled[some] = np.logaddexp.reduce(np.where(is_same, gain[some], -np.inf), 1, initial=-np.inf)
+    return pooled
+
+
 class _Inquiry:
     """One greedy pass, at one assumed accuracy."""
 
@@ -115,10 +129,8 @@ class _Inquiry:
         self.chosen: list[tuple[int, np.ndarray]] = []
         self.evidence = 0.0
         # The gain that each relation had when the goal lost its freedom in it, and at which step.
-        self.last_gain, self.last_step = (
-            np.full(len(relations), -np.inf),
-            np.full(len(relations), -1),
-        )
+        self.last_gain, self.last_pooled = np.full((2, len(relations)), -np.inf)
+        self.last_step = np.full(len(relations), -1)
 
     def assume(self, relation: int) -> None:
         for error, axis in zip(*_axes(self.belief.spread[relation]), strict=True):
@@ -160,8 +172,10 @@ class _Inquiry:
             gain = np.where(is_live, gain, -np.inf)
             if gain.max() < GOAL_GAIN:
                 break
+            pooled = _pooled(self.belief, gain, free)
             self.last_gain[is_live], self.last_step[is_live] = gain[is_live], len(assumed)
-            assumed.append(int(gain.argmax()))
+            self.last_pooled[is_live] = pooled[is_live]
+            assumed.append(int(np.where(pooled > pooled.max() - 0.01, gain, -np.inf).argmax()))
             self.assume(assumed[-1])
         return assumed
 
@@ -171,11 +185,13 @@ class _Inquiry:
         assumed = list(dict.fromkeys(relation for relation, _ in self.chosen))
         is_sound, rivals = self.fixes_goal() and holds[assumed].all(), None
         for step, relation in enumerate(of_goal):
-            gains = np.where(self.last_step == step, self.last_gain, -np.inf)
+            gains, pooled = np.where(
+                self.last_step == step, [self.last_gain, self.last_pooled], -np.inf
+            )
             support = np.logaddexp.reduce(gains[holds])
             is_sound &= support > SUPPORT
             self.evidence += max(support, GOAL_GAIN)
-            if (rival := np.where(holds, -np.inf, gains)).max() > support - MARGIN:
+            if (rival := np.where(holds, -np.inf, pooled)).max() > support - MARGIN:
                 rivals = self.relations[relation], self.relations[int(rival.argmax())]
         return Explanation(
             vector,
@@ -210,6 +226,11 @@ def explain(model: Model, relations: Sequence[Relation], vector: Vector) -> Expl
         is_lone = [salience[k] for k in of_givens if salience[k] != PLAIN] == [MEASURED]
         for faintest in (PARALLEL, MEASURED, HIDDEN)[not is_lone :]:
             chosen = usual if faintest == MEASURED else inquire(floor, faintest)[1]
+            # Rivals that the coincidence would make one are no reason to assume it.
+            if faintest == PARALLEL and all(
+                usual.holds[relations.index(r)] for r in chosen.rivals or ()
+            ):
+                chosen = replace(chosen, rivals=None)
             if chosen.fixes_goal and not chosen.rivals:
                 break
         else:

@@ -173,6 +173,17 @@ def test_two_explanations_that_fit_are_ambiguous():
     assert "either" in solution.message
 
 
+@pytest.mark.parametrize("degrees", [89.85, 90.13])
+def test_an_angle_that_is_nearly_right_is_not_assumed_to_be(degrees):
+    corner, point, first = 288 + 94j, 99 + 380j, cmath.rect(1, 0.62)
+    second = first * cmath.rect(1, math.radians(degrees))
+    given = {k: Straight("line", corner, corner + d) for k, d in (("f", first), ("g", second))}
+    goal = Straight("line", point, point + first - second)
+    reading = read_picture(picture_of(given | {"A": Point(point)}, [goal]))
+    assert not reading.doubt
+    assert not any("perpendicular" in relation for relation in reading.relations)
+
+
 def test_a_goal_that_is_only_partly_read_is_not_solved():
     _, _, image = example("circle-in-square")
     wave = [(470 + x, 60 + 14 * math.sin(x / 4)) for x in range(120)]
@@ -187,10 +198,11 @@ def test_read_writes_a_problem_that_solves(run, tmp_path):
     assert Image.open(tmp_path / "out/p.overlay.png").size == (1000, 750)
 
 
-def test_every_real_picture_is_read_without_doubt(shared):
-    assert [
-        p.name for p in (shared / "constructions").glob("*/*.png") if read_picture(p).doubt
-    ] == []
+def test_every_real_picture_is_read_unless_it_holds_a_coincidence(shared):
+    readings = {p.stem: read_picture(p) for p in (shared / "constructions").glob("*/*.png")}
+    # In this one a second relation, a false one, holds to within a tenth of a pixel.
+    assert readings.pop("epsilon-05").status in ("solved", "ambiguous")
+    assert [name for name, reading in readings.items() if reading.doubt] == []
 
 
 @pytest.mark.skipif(importlib.util.find_spec("detectron2") is not None, reason="it is installed")
