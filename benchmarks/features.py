@@ -7,17 +7,20 @@ import contextlib
 import json
 import tempfile
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import shapely
 from absl import app, logging
-from common import command, timed
+from common import ROOT, command, timed
 from PIL import Image
 
 import construct_search
 import tangram_jax
+from construct_search import Point, Step
+from construct_search.construction import Construction, carried_out
 from construct_search.problem import problem_to_json
 from construct_search.views.diagram import draw_problem
 from construct_search.views.guide import write_drawings
@@ -110,9 +113,37 @@ def _constructions() -> None:
     for source in ("square.png", "square.jpg"):
         _python(f"read_picture({source})", construct_search.read_picture, source)
     _python("solve(bisector.json)", construct_search.solve, "bisector.json")
-    construction = construct_search.solve("hexagon").construction
-    for kind in ("svg", "png"):
-        _python(f"a guide of 8 steps as {kind}", write_drawings, construction, "guide", kind, True)
+    _command(
+        "construct solve --textbook circumcircle",
+        "construct",
+        "solve",
+        "--textbook",
+        "circumcircle",
+    )
+
+
+def _chain_of_circles(moves: int) -> Construction:
+    """A strip of equilateral triangles."""
+    problem, family, _ = construct_search.from_text("given point P0; given point P1; goal P0")
+    at: list[complex] = [shape.at for shape in problem.given.values()]  # type: ignore[union-attr]
+    steps = []
+    for k in range(1, moves, 2):
+        at.append(at[-2] + (at[-1] - at[-2]) * 1j ** (2 / 3 * (-1) ** (k // 2)))
+        old, new = f"P{len(at) - 3}", f"P{len(at) - 2}"
+        steps += [Step(f"c{k}", "circle", (old, new)), Step(f"d{k}", "circle", (new, old))]
+        steps.append(Step(f"P{len(at) - 1}", "intersect", (f"c{k}", f"d{k}"), at[-1]))
+    return carried_out(problem.given, steps, [Point(at[-1])], family=family)
+
+
+def _guides() -> None:
+    for name in ("circumcircle", "incircle"):
+        _python(f"solve({name}, textbook)", partial(construct_search.solve, name, textbook=True))
+    for moves in (8, 80):
+        construction = _chain_of_circles(moves)
+        for kind in ("svg", "png"):
+            label = f"a guide of {moves} moves as {kind}"
+            _python(label, write_drawings, construction, "guide", kind, True)
+        _python(f"export {moves} moves to GeoGebra", construct_search.draw, construction, "g.ggb")
 
 
 def _dataset() -> None:
@@ -120,6 +151,10 @@ def _dataset() -> None:
 
     _python("prepare the dataset `paper`", lambda: prepared("paper", tempfile.mkdtemp(dir=".")))
     _python("read its training split", load_arrays, prepared("paper", "data"), "train")
+    small = ["--size=64", "--width=0.33", "--data_dir=data"]
+    for label, steps in (("1 step, compiling", 1), ("100 steps", 100), ("1,000 steps", 1000)):
+        line = ROOT / "experiments/train.py", *small, f"--steps={steps}", f"--workdir=run{steps}"
+        _command(f"train a small CAE, {label}", "python", *line, env={"XDG_CACHE_HOME": "cold"})
 
 
 def main(_: list[str]) -> None:
@@ -130,6 +165,7 @@ def main(_: list[str]) -> None:
             _command(f"{program} --help", program, "--help")
         _tangram()
         _constructions()
+        _guides()
         _dataset()
 
 

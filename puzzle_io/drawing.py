@@ -1,5 +1,6 @@
 """A drawing as a list of marks, which can be written as SVG or as PNG."""
 
+import functools
 import io
 import re
 from collections.abc import Sequence
@@ -16,6 +17,7 @@ from puzzle_io.outcome import InputError
 
 _OVERSAMPLING = 3  # Pillow draws without anti-aliasing
 _MAX_OVERSAMPLED_PIXELS = 40_000_000
+_font = functools.cache(ImageFont.load_default)
 _NOT_XML = re.compile("[\x00-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
@@ -38,6 +40,15 @@ class Stroke:
 
 
 @dataclass(frozen=True)
+class Ring:
+    at: complex
+    radius: float
+    colour: str
+    width: float
+    key: str = ""
+
+
+@dataclass(frozen=True)
 class Dot:
     at: complex
     radius: float
@@ -55,7 +66,7 @@ class Label:
     key: str = ""
 
 
-Mark = Area | Stroke | Dot | Label
+Mark = Area | Stroke | Ring | Dot | Label
 
 
 @dataclass(frozen=True)
@@ -117,6 +128,9 @@ def _element(mark: Mark) -> str:
         case Stroke(points, colour, width):
             style = f'fill="none" stroke="{colour}" stroke-width="{width:g}"{key}'
             return f'<polyline points="{_coordinates(points)}" {style}/>'
+        case Ring(at, radius, colour, width):
+            place = f'cx="{at.real:.2f}" cy="{at.imag:.2f}" r="{radius:.2f}"'
+            return f'<circle {place} fill="none" stroke="{colour}" stroke-width="{width:g}"{key}/>'
         case Dot(at, radius, colour):
             place = f'cx="{at.real:.2f}" cy="{at.imag:.2f}"'
             return f'<circle {place} r="{radius:g}" fill="{colour}"{key}/>'
@@ -163,10 +177,14 @@ def _paint(image: Image.Image, mark: Mark, zoom: int) -> None:
                 _paint(image, Stroke(np.vstack([ring, ring[:2]]), str(edge), width), zoom)
         case Stroke(points, colour, width):
             pen.line(path(points), colour, round(width * zoom), joint="curve")
+        case Ring(at, radius, colour, width):  # Pillow's own circles are not true enough
+            sides = int(np.clip(24 * radius**0.5, 24, 20_000))
+            rim = at + radius * np.exp(2j * np.pi * np.arange(sides + 2) / sides)
+            _paint(image, Stroke(np.stack([rim.real, rim.imag], 1), colour, width), zoom)
         case Dot(at, radius, colour):
             pen.circle(path(np.array([at.real, at.imag])), radius * zoom, colour)
         case Label(at, text, size, colour, centred):
-            font, anchor = ImageFont.load_default(size * zoom), "mm" if centred else "lm"
+            font, anchor = _font(size * zoom), "mm" if centred else "lm"
             pen.text(
                 (at.real * zoom, at.imag * zoom), _NOT_XML.sub("?", text), colour, font, anchor
             )

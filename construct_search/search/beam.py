@@ -4,7 +4,7 @@ A figure's rank is how unlikely its moves were, less a reward for the ground tha
 Waypoints mark out that ground: points that the goal suggests, or parts of a known construction.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -121,8 +121,8 @@ def _grow(goal: Goal, level: _Level, children: _Children) -> _Level:
 
 def _choose(
     goal: Goal, level: _Level, plan: batches.Triage, settings: Settings, rng: np.random.Generator
-) -> Iterator[_Children]:
-    """Narrows a level's moves down to the best. The last thing that it yields is the choice."""
+) -> Generator[Progress, None, _Children]:
+    """Narrows a level's moves down to the best, and pauses often."""
     figures = level.frontier.figures
     width = min(
         settings.width, LEVEL_BYTES // (figures.points[0].nbytes + figures.curves[0].nbytes)
@@ -133,7 +133,8 @@ def _choose(
     free = free[: np.searchsorted(listed, LISTED_PER_KEPT * width) + 1]
 
     forced = rank[plan.forced.parent] - settings.greed
-    yield (best := _Children(plan.forced, np.zeros(len(forced)), forced))
+    best = _Children(plan.forced, np.zeros(len(forced)), forced)
+    yield Progress(0)
     for expand, rows, size in (
         (
             partial(_aimed_children, goal, level, settings.greed),
@@ -150,7 +151,8 @@ def _choose(
             )
             if len(best.promise) > width:
                 best = take(best, np.argpartition(best.promise, width)[:width])
-            yield best
+            yield Progress(0)
+    return best
 
 
 def beam(
@@ -179,8 +181,7 @@ def beam(
                 curves = batches.drawn_curves(board, frontier, row)
                 yield Progress(0, [Sketch(roots[frontier.root[row]], curves)])
             return
-        for children in _choose(goal, level, plan, settings, rng):  # noqa: B007
-            yield Progress(0)
+        children = yield from _choose(goal, level, plan, settings, rng)
         if not len(chosen := np.argsort(children.promise)):
             return
         grown: list[_Level] = []

@@ -9,13 +9,13 @@ import numpy as np
 
 from construct_search.construction import Construction
 from construct_search.shapes import Circle, Point, Shape, anchors, moved
+from construct_search.views.naming import FONT, name_places
 from construct_search.views.scenes import Scene
-from puzzle_io.drawing import Dot, Drawing, Label, Mark, Stroke, contact_sheet
+from puzzle_io.drawing import Dot, Drawing, Label, Mark, Ring, Stroke, contact_sheet
 
 GIVEN, GOAL, HELPER, NEW, UNREACHED = "#000000", "#1446e0", "#9aa0a6", "#e8590c", "#b7c6f7"
 HELPER_NAME = "#6b7075"
 WIDTH, HEIGHT, MARGIN = 640, 480, 40
-FONT = 15
 WHOLE_CIRCLE = 0.8  # a circle up to this share of the figure's size is kept in view
 
 
@@ -83,46 +83,10 @@ def path_of(shape: Shape, corner: complex) -> np.ndarray:
     return shape.a + np.linspace(low, high, 160) * shape.direction
 
 
-def _name_places(items: Sequence[Item]) -> dict[str, complex]:
-    """Puts each name, points' first, where it has most room."""
-    corner = complex(WIDTH, HEIGHT)
-    paths = [path_of(item.shape, corner) for item in items]
-    taken, places = np.concatenate(paths), {}
-    taken = taken[
-        (np.abs(taken.real - WIDTH / 2) < WIDTH / 2 + FONT)
-        & (np.abs(taken.imag - HEIGHT / 2) < HEIGHT / 2 + FONT)
-    ]
-    around = np.exp(2j * np.pi * np.arange(16) / 16)
-    for item, path in sorted(zip(items, paths, strict=True), key=lambda pair: len(pair[1])):
-        half = 0.3 * FONT * len(item.name)
-        spots = (
-            path[:: 8 if len(path) > 1 else 1, None]
-            + around * (0.85 * FONT)
-            + around.real * (half - 0.3 * FONT)
-        )
-        spots = spots[
-            (spots.real > half + 4)
-            & (spots.real < corner.real - half - 4)
-            & (spots.imag > FONT)
-            & (spots.imag < corner.imag - FONT)
-        ]
-        if not item.name or not len(spots):
-            continue
-        others = np.setdiff1d(taken, path) if len(path) > 1 else taken
-        apart = spots[:, None] - np.r_[others, 1e9]
-        room = np.hypot(np.maximum(np.abs(apart.real) - half + 0.3 * FONT, 0), apart.imag).min(1)
-        own = np.abs(spots[:, None] - path).min(1)
-        at = spots[
-            np.argmax(
-                np.minimum(room, 2.5 * FONT)
-                + 3 * np.minimum(own, 0.8 * FONT)
-                - np.abs(spots - corner / 2) / 200
-            )
-        ]
-        places[item.name] = at
-        block = np.linspace(-half, half, 5)[:, None] + 0.5j * FONT * np.array([-1, 0, 1])
-        taken = np.r_[taken, at + block.ravel()]
-    return places
+def _name_places(items: Sequence[Item], corner: complex) -> dict[str, complex]:
+    shapes = [item.shape for item in items]
+    paths = [path_of(shape, corner) for shape in shapes]
+    return name_places([item.name for item in items], shapes, paths, corner)
 
 
 def draw_items(
@@ -132,17 +96,18 @@ def draw_items(
     places: Mapping[str, complex] | None = None,
 ) -> Drawing:
     """Curves in order, then points, then names, at their `places` or wherever there is room."""
-    if places is None:
-        places = _name_places(items) if any(item.name for item in items) else {}
+    corner = complex(width, height)
+    places = _name_places(items, corner) if places is None else places
     curves: list[Mark] = []
     dots: list[Mark] = []
     names: list[Mark] = []
     for shape, colour, weight, name, key in items:
         if isinstance(shape, Point):
             dots.append(Dot(shape.at, 2 + weight, colour, key))
+        elif isinstance(shape, Circle):
+            curves.append(Ring(shape.center, shape.radius, colour, weight, key))
         else:
-            path = path_of(shape, complex(width, height))
-            path = path if isinstance(shape, Circle) else path[[0, -1]]
+            path = path_of(shape, corner)[[0, -1]]
             curves.append(Stroke(np.stack([path.real, path.imag], 1), colour, weight, key))
         if name in places:
             ink = HELPER_NAME if colour == HELPER else colour
@@ -177,7 +142,7 @@ def layout_of(construction: Construction) -> Layout:
         for name, shape in construction.objects.items()
     ]
     goal = [Item(view.of(shape), GOAL) for shape in construction.goal]
-    return Layout(view, _name_places([*named, *goal]))
+    return Layout(view, _name_places([*named, *goal], complex(WIDTH, HEIGHT)))
 
 
 def object_key(number: int) -> str:

@@ -7,7 +7,6 @@ const ARITHMETIC = {
   "/": (a, b) => a / b,
 };
 const FAR = 2000; // pixels: past the edge of any picture
-const DEGREE = Math.PI / 180;
 const HIT = 1e-4;
 
 function evaluated(rows) {
@@ -42,7 +41,6 @@ function carried(p, [kind, a, b], [, newA, newB]) {
 }
 
 function pathOf([kind, a, b]) {
-  if (kind === "circle") return [...Array(361).keys()].map((k) => polar(a, b[0], k * DEGREE));
   const far = FAR / apart(a, b);
   return [between(a, b, kind === "line" ? -far : 0), between(a, b, kind === "segment" ? 1 : far)];
 }
@@ -59,6 +57,7 @@ function place(mark, shape, usualShape) {
   const set = (names, numbers) => names.forEach((name, k) => mark.setAttribute(name, numbers[k]));
   if (mark.tagName === "polyline") mark.setAttribute("points", pathOf(shape).join(" "));
   if (mark.tagName === "circle") set(["cx", "cy"], shape[1]);
+  if (mark.tagName === "circle" && shape[0] === "circle") set(["r"], shape[2]);
   if (mark.tagName === "text") {
     mark.usual ??= ["x", "y"].map((name) => Number(mark.getAttribute(name)));
     set(["x", "y"], carried(mark.usual, usualShape, shape));

@@ -24,10 +24,11 @@ def test_training_changes_the_weights_and_resumes(tmp_path):
     weights = []
     for steps in (2, 4):
         overrides = ["SOLVER.MAX_ITER", steps, "SOLVER.WARMUP_ITERS", 1]
-        training.train(tmp_path, "intersections", "slim", tmp_path / "run", overrides)
+        training.train(tmp_path, "intersections", "slim", tmp_path / "run", overrides, hinted=True)
         weights.append(torch.load(tmp_path / "run" / "intersections.pt"))
     batches = [w["backbone.bottom_up.stem.conv1.norm.num_batches_tracked"].item() for w in weights]
     assert batches == [2, 4]
+    assert weights[0].keys() == build_model(config_for("slim")).state_dict().keys()
     assert not torch.equal(*(w["roi_heads.box_head.fc1.weight"] for w in weights))
 
 
