@@ -79,8 +79,8 @@ def solve(
 
     `source` is a `Problem`, its JSON as a dict, a file, an example's name, a picture, or the
     result of `from_text`. With `redraw`, Mask R-CNN reads the figure again after every move.
-    With `textbook`, it is the plainest in named steps instead.
-    `watch` is called often with the progress. Raises `InputError` for an unusable input.
+    `watch` is called often with the progress. With `textbook`, the construction is instead the
+    plainest in named steps. Raises `InputError` for an unusable input.
     """
     deadline = time.monotonic() + timeout
     problem, family, reading = load(source, goal_color, reader)

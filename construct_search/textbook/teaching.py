@@ -47,9 +47,7 @@ def _plans(board: Board, free_points: int, deadline: float) -> Iterator[tuple[li
     rng, goals = np.random.default_rng(0), [_with_corners(board, goal) for goal in board.goals]
     for to_find, to_draw in itertools.islice(itertools.cycle(goals), ATTEMPTS):
         sides = arrays.carriers(arrays.curves_of(to_draw))
-        for sketch in itertools.chain(
-            planner.plan(board, goal_on(board, to_find), free_points, rng), [None]
-        ):
+        for sketch in planner.plan(board, goal_on(board, to_find), free_points, rng):
             if sketch:
                 yield to_draw, Sketch(sketch.free, np.hstack([sketch.curves, sides]))
             if time.monotonic() > deadline:

@@ -15,7 +15,7 @@ from tangram_jax.models.lookup import unfused
 from tangram_jax.models.tiled import Grid, Kernel, Maps, correlate
 
 Resample = Literal["same", "down", "up"]  # stride 1, stride 2, or transposed at stride 2
-RUN = 4
+RUN = 4  # pixels that share a patch
 _LAYOUT = ("NHWC", "HWIO", "NHWC")
 
 

@@ -57,7 +57,6 @@ def _inverses(table: Table, shape: tuple[int, int]) -> Int[np.ndarray, "copies o
 def look_up(pixels: Pixels, table: Table) -> Pixels:
     """Every example's pixels, as `table` arranges them."""
     shape = len(pixels), pixels.shape[2]
-
     forward = jax.custom_vjp(lambda pixels: _sum_of_reads(pixels, table[None]))
     forward.defvjp(
         lambda pixels: (forward(pixels), None),

@@ -58,10 +58,8 @@ class Book:
     def _beacon(self, at: complex, other: complex, circle: Any, curve: Any) -> str:
         """A point that stays nearer to one crossing than to the other, as the figure moves."""
         centre = f"Center[{circle.label}]"
-        for known in self.entries:
-            if isinstance(known.shape, Point) and abs(known.shape.at - other) < NEAR < abs(
-                at - other
-            ):
+        for known in (entry for entry in self.entries if isinstance(entry.shape, Point)):
+            if abs(known.shape.at - other) < NEAR < abs(at - other):
                 return f"2 {centre} - {known.label}"
         if isinstance(curve.shape, Circle):
             is_left = ((at - other) / (curve.shape.center - circle.shape.center)).imag < 0
