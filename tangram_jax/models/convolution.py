@@ -36,11 +36,12 @@ def _phases(kernel: Kernel, before: int) -> Kernel:
 
 def _down(maps: Maps, kernel: Kernel) -> Maps:
     """Stride 2 is stride 1 over the four phases of the input, taken as channels."""
+    lead = int(len(kernel) % 4 == 1)  # an odd kernel's spare zero starts the tiles on even pixels
     rows, columns = (
-        Grid(max(len(kernel) - 2 + extent % 2, 0) // 2, -(-extent // 2), down=2)
+        Grid(lead + max(len(kernel) - 2 + extent % 2, 0) // 2, -(-extent // 2), down=2)
         for extent in maps.shape[1:3]
     )
-    phases = unfused(lambda: _phases(kernel, 0).transpose(0, 2, 1, 3, 4, 5))
+    phases = unfused(lambda: _phases(kernel, lead).transpose(0, 2, 1, 3, 4, 5))
     return correlate(maps, phases.reshape(*phases.shape[:2], -1, kernel.shape[-1]), (rows, columns))
 
 

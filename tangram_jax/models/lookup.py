@@ -54,12 +54,22 @@ def _inverses(table: Table, shape: tuple[int, int]) -> Int[np.ndarray, "copies o
     return inverses.reshape(-1, *shape)
 
 
+def _moves_pairs(table: Table) -> bool:
+    first = table[:, ::2]
+    return np.array_equal(table[:, 1::2], first | 1) and bool(
+        ((first % 2 == 0) | (first < 0)).all()
+    )
+
+
 def look_up(pixels: Pixels, table: Table) -> Pixels:
     """Every example's pixels, as `table` arranges them."""
-    shape = len(pixels), pixels.shape[2]
+    outer, batch, inner, channels = pixels.shape
+    if inner % 2 == 0 and _moves_pairs(table):  # longer runs are read faster
+        pairs = look_up(pixels.reshape(outer, batch, -1, 2 * channels), table[:, ::2] // 2)
+        return pairs.reshape(len(table), batch, -1, channels)
     forward = jax.custom_vjp(lambda pixels: _sum_of_reads(pixels, table[None]))
     forward.defvjp(
         lambda pixels: (forward(pixels), None),
-        lambda _, slopes: (_sum_of_reads(slopes, _inverses(table, shape)),),
+        lambda _, slopes: (_sum_of_reads(slopes, _inverses(table, (outer, inner))),),
     )
     return forward(pixels)

@@ -106,7 +106,7 @@ def _tile_for(batch: int, kernel: Kernel, grids: Grids) -> int | None:
     def cost(tile: int | None) -> float:
         if tile is None:
             places = batch * grids[0].places * grids[1].places
-            return size**2 * channels * ((places + 20) * features + 100 * places)
+            return size**2 * channels * ((places + 60) * features + 100 * places)
         step, basis = tile - size + 1, basis_for(tile, size)
         products = basis.of_tile[-1][..., 0].size
         tiles = batch * math.prod(-(-grid.places // step) for grid in grids)
