@@ -219,6 +219,9 @@ def explain(model: Model, relations: Sequence[Relation], vector: Vector) -> Expl
         inquiry.join()
         return inquiry.explain_givens(salience >= faintest), inquiry.conclude()
 
+    def agree_in(explanation: Explanation, rivals: Sequence[Relation] | None) -> bool:
+        return all(explanation.holds[relations.index(rival)] for rival in rivals or ())
+
     def at_floor(floor: float, odds: float) -> Explanation:
         # A coincidence among the givens may be chance, and a construction that leant on it would
         # be wrong. So a lone or hidden one is assumed only if the goal is unexplained without it.
@@ -227,9 +230,7 @@ def explain(model: Model, relations: Sequence[Relation], vector: Vector) -> Expl
         for faintest in (PARALLEL, MEASURED, HIDDEN)[not is_lone :]:
             chosen = usual if faintest == MEASURED else inquire(floor, faintest)[1]
             # Rivals that the coincidence would make one are no reason to assume it.
-            if faintest == PARALLEL and all(
-                usual.holds[relations.index(r)] for r in chosen.rivals or ()
-            ):
+            if faintest == PARALLEL and agree_in(usual, chosen.rivals):
                 chosen = replace(chosen, rivals=None)
             if chosen.fixes_goal and not chosen.rivals:
                 break
@@ -244,6 +245,6 @@ def explain(model: Model, relations: Sequence[Relation], vector: Vector) -> Expl
         mine = [k for k in best.of_goal if not other.holds[k]]
         theirs = [k for k in other.of_goal if not best.holds[k]]
         rivals = (relations[mine[0]], relations[theirs[0]]) if mine and theirs else other.rivals
-        if rivals:
+        if not agree_in(best, rivals):
             return replace(best, rivals=rivals)
     return best
