@@ -9,6 +9,32 @@ from construct_search.vision.tidying import LETTER_HEIGHT
 
 FRINGE = 1.3  # pixels beyond a stroke's edge that still belong to it
 GOAL_CRUMB = 5  # pixels of the goal's colour that may be left over in one place
+DASH_GAP = 0.025  # of the picture's longer side
+FEWEST_DASHES = 4
+
+
+def broken_stroke(ink: Ink) -> complex | None:
+    """A place where thin scraps of ink follow each other. They would be wiped out as lettering."""
+    outlines, _ = cv2.findContours(
+        (ink.cover > 0.55).view(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE
+    )
+    sides = [sorted(cv2.minAreaRect(outline)[1]) for outline in outlines]
+    dashes = [
+        outline
+        for outline, (across, along) in zip(outlines, sides, strict=True)
+        if along >= 2
+        and across < min(ink.width + 0.1 * along, along)
+        and cv2.contourArea(outline, True) <= 0
+    ]
+    if len(dashes) < FEWEST_DASHES:
+        return None
+    size, chains = max(ink.cover.shape), np.zeros(ink.cover.shape, np.uint8)
+    cv2.drawContours(chains, dashes, -1, 1, gap := round(DASH_GAP * size))
+    count, labels, stats, _ = cv2.connectedComponentsWithStats(chains)
+    x, y = np.array([dash[0, 0] for dash in dashes]).T
+    is_chain = np.bincount(labels[y, x], minlength=count) >= FEWEST_DASHES
+    is_chain &= stats[:, 2:4].max(1) > LETTER_HEIGHT * size + gap
+    return next(iter((x + 1j * y)[is_chain[labels[y, x]]]), None)
 
 
 def unexplained(ink: Ink, fitted: Fitted) -> complex | None:

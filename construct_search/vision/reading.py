@@ -12,7 +12,7 @@ from construct_search.vision.carriers import Carrier
 from construct_search.vision.explaining import FLOORS, explain
 from construct_search.vision.ink import NO_GEOMETRY, Ink, ink_of
 from construct_search.vision.joining import Trace, measured
-from construct_search.vision.leftovers import unexplained
+from construct_search.vision.leftovers import broken_stroke, unexplained
 from construct_search.vision.proposals import Proposals, propose
 from construct_search.vision.quantities import Model, Vector, measurements, model_of
 from construct_search.vision.refitting import refitted
@@ -97,7 +97,11 @@ def read_picture(
 ) -> Reading:
     """Reads a diagram whose givens are black and whose goal is in one colour."""
     pixels = open_picture(picture)
-    ink = tidied(ink_of(pixels, goal_color))
+    ink = ink_of(pixels, goal_color)
+    if (gap := broken_stroke(ink)) is not None:
+        x, y = gap.real * ink.factor, gap.imag * ink.factor
+        raise InputError(f"the stroke near ({x:.0f}, {y:.0f}) is dashed or broken; draw it solid")
+    ink = tidied(ink)
     fitted = refitted(ink, reader(ink))
     figure = measured(fitted)
     if len(figure.spots) > MAX_SPOTS:

@@ -184,6 +184,23 @@ def test_an_angle_that_is_nearly_right_is_not_assumed_to_be(degrees):
     assert not any("perpendicular" in relation for relation in reading.relations)
 
 
+@pytest.mark.parametrize(("dash", "period"), [(4, 8), (10, 18), (45, 55)])
+def test_a_dashed_line_is_refused_and_not_left_out(dash, period):
+    _, _, image = example("midpoint")
+    for x in range(100, 500, period):
+        ImageDraw.Draw(image).line([(x, 100 + x / 9), (x + dash, 100 + (x + dash) / 9)], "black", 2)
+    with pytest.raises(InputError, match="dashed or broken"):
+        read_picture(image)
+
+
+def test_a_caption_is_not_taken_for_a_dashed_line():
+    given, goal, image = example("midpoint")
+    ImageDraw.Draw(image).text(
+        (60, 420), "Fig. 11 - bisect it, as in Euclid I.10", "black", font_size=15
+    )
+    assert_read(image, given, goal)
+
+
 def test_a_goal_that_is_only_partly_read_is_not_solved():
     _, _, image = example("circle-in-square")
     wave = [(470 + x, 60 + 14 * math.sin(x / 4)) for x in range(120)]
