@@ -5,12 +5,14 @@ from collections.abc import Sequence
 
 import numpy as np
 from matplotlib.figure import Figure
+from scipy.ndimage import minimum_filter
 
 from tangram_jax.paper.runs import Tested
 
 Runs = Sequence[Sequence[Tested]]
 SHOWN = 15  # inferences in a grid, as in the paper
 LIGHT = 0.5
+RIM_SHARE = 128  # a figure's rim is one part in this many of the picture
 
 
 def _with_spread(values: Sequence[float], digits: int) -> str:
@@ -20,7 +22,10 @@ def _with_spread(values: Sequence[float], digits: int) -> str:
 
 def cut_errors(run: Tested) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Masks of the true cuts, of those missed (false positives) and of extra ones (negatives)."""
-    inside, is_light = run.pattern > 0.99, run.drawn > LIGHT
+    # The authors' solutions are also outlined, and drawing that outline is not finding a cut.
+    across = 2 * -(-run.pattern.shape[1] // RIM_SHARE) + 1
+    inside = minimum_filter(run.pattern, across, axes=(1, 2)) > 0.99
+    is_light = run.drawn > LIGHT
     cuts = inside & (run.truth <= LIGHT)
     return cuts, cuts & is_light, inside & ~cuts & ~is_light
 
