@@ -83,8 +83,10 @@ function follow() {
     ring.setAttribute("cx", values[shown[0]]);
     ring.setAttribute("cy", values[shown[1]]);
   });
-  const failure = broken < 0 ? "the goal is missed" : motion.objects[broken].name + " can't be made";
-  document.getElementById("notice").textContent = reached && broken < 0 ? "" : `In this figure ${failure}.`;
+  const culprit = motion.objects[broken]?.name;
+  const failure = culprit ? `${culprit} can't be made` : "the goal is missed";
+  const notice = reached && broken < 0 ? "" : `In this figure ${failure}.`;
+  document.getElementById("notice").textContent = notice;
 }
 
 function drag(dragged, to) {

@@ -32,9 +32,10 @@ def broken_stroke(ink: Ink) -> complex | None:
     cv2.drawContours(chains, dashes, -1, 1, gap := round(DASH_GAP * size))
     count, labels, stats, _ = cv2.connectedComponentsWithStats(chains)
     x, y = np.array([dash[0, 0] for dash in dashes]).T
-    is_chain = np.bincount(labels[y, x], minlength=count) >= FEWEST_DASHES
+    chain_of = labels[y, x].astype(int)
+    is_chain = np.bincount(chain_of, minlength=count) >= FEWEST_DASHES
     is_chain &= stats[:, 2:4].max(1) > LETTER_HEIGHT * size + gap
-    return next(iter((x + 1j * y)[is_chain[labels[y, x]]]), None)
+    return next(iter((x + 1j * y)[is_chain[chain_of]]), None)
 
 
 def unexplained(ink: Ink, fitted: Fitted) -> complex | None:
