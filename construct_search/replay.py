@@ -41,10 +41,15 @@ def carrier_meetings(f: Curve, g: Curve, scale: float) -> list[complex]:
     return found
 
 
+def passes_through(curve: Shape | None, at: complex, scale: float) -> bool:
+    """Whether something is a curve, with a place on it and within its extent."""
+    return isinstance(curve, Curve) and abs(curve.nearest(at) - at) < SAME_PLACE * scale
+
+
 def meeting_points(f: Curve, g: Curve, scale: float) -> list[complex]:
     """Where two curves meet, within their extents."""
     found = carrier_meetings(f, g, scale)
-    return [p for p in found if all(abs(c.nearest(p) - p) < SAME_PLACE * scale for c in (f, g))]
+    return [p for p in found if passes_through(f, p, scale) and passes_through(g, p, scale)]
 
 
 def _carry_out(

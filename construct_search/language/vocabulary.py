@@ -6,12 +6,13 @@ Angles are in degrees, anticlockwise as seen on the page. The functions use oper
 
 from collections.abc import Callable
 
-from construct_search.replay import meeting_points
+from construct_search.replay import SAME_PLACE, meeting_points
 from construct_search.shapes import Circle, Curve, Point, Shape, Straight
 
 Value = float | Shape | tuple[Shape, ...]
 FUNCTIONS: dict[str, Callable[..., Value]] = {}
 SCALE = 200.0  # pixels: about the size of a figure
+NEAR = SAME_PLACE * SCALE  # two places this close in such a figure are one
 MAX_SIDES = 20
 
 

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from construct_search import recipes
-from construct_search.replay import BrokenStep
+from construct_search.replay import BrokenStep, passes_through
 from construct_search.search import arrays
 from construct_search.search.assembly import Incidences, Sketch
 from construct_search.search.board import PLANE, Board
@@ -27,7 +27,11 @@ class Lesson(NamedTuple):
 
 def _helpers(page: Page, line: Straight, near: complex) -> tuple[Planned, list[Planned]]:
     """A straight's whole line, and points on it: those there already, then some to pick."""
-    marked = [s for s in page.objects.values() if isinstance(s, Point) and page.passes(line, s.at)]
+    marked = [
+        s
+        for s in page.objects.values()
+        if isinstance(s, Point) and passes_through(line, s.at, page.scale)
+    ]
     marked.sort(key=lambda point: abs(point.at - near))
     low, high = line.extent
     inset = min(0.15 * (high - low), 0.15 * page.scale)
@@ -105,8 +109,8 @@ def opened(board: Board, sketch: Sketch, table: Incidences, chain: Sequence[Way]
         if tool == "free_point" and (host := sketch.free[result - first_free].host) != PLANE:
             inputs = (host,)
         known = tuple(Planned(page.objects[names[k]]) for k in inputs)
-        if result in names or (found := page.name_of(shape)):
-            names[result] = names.get(result) or str(found)
+        if name := names.get(result) or page.name_of(shape):
+            names[result] = name
         elif tool in ("free_point", "intersect"):
             page, names[result] = page.with_object(Planned(shape, tool, known))  # type: ignore[arg-type]
         else:

@@ -9,6 +9,7 @@ from construct_search.replay import (
     BrokenStep,
     carrier_meetings,
     distance_to_cover,
+    passes_through,
     replay,
 )
 from construct_search.shapes import Circle, Point, Shape, Straight
@@ -57,10 +58,6 @@ class Page:
         """Whether one object is, or contains, another of its kind."""
         return distance_to_cover(have, want, self.scale) < SAME_PLACE * self.scale
 
-    def passes(self, curve: Any, at: complex) -> bool:
-        """Whether a curve goes through a place."""
-        return abs(curve.nearest(at) - at) < SAME_PLACE * self.scale
-
     def name_of(self, shape: Shape) -> str | None:
         """The first object on the page that covers a shape."""
         return next((n for n, have in self.objects.items() if self.covers(have, shape)), None)
@@ -68,7 +65,7 @@ class Page:
     def _with_curve_through(self, curve: Planned, at: complex) -> tuple["Page", str]:
         """A given segment or ray serves for its line, as far as it goes."""
         for name, have in self.objects.items():
-            if self.covers(curve.shape, have) and self.passes(have, at):
+            if self.covers(curve.shape, have) and passes_through(have, at, self.scale):
                 return self, name
         return self.with_object(curve)
 

@@ -9,7 +9,7 @@ from dataclasses import replace
 import numpy as np
 
 from construct_search.problem import Problem
-from construct_search.replay import BrokenStep, replay
+from construct_search.replay import BrokenStep, passes_through, replay
 from construct_search.search import arrays, planner
 from construct_search.search.assembly import Sketch, incidences
 from construct_search.search.board import PLANE, Board, FreePoint, set_up
@@ -32,7 +32,7 @@ def _with_corners(board: Board, shapes: Sequence[Shape]) -> tuple[list[Shape], l
     curves = [*board.given_curves, *(s for s in shapes if not isinstance(s, Point))]
 
     def is_corner(at: complex) -> bool:
-        return sum(abs(curve.nearest(at) - at) < ALIKE for curve in curves) > 1
+        return sum(passes_through(curve, at, 1.0) for curve in curves) > 1
 
     sides = [
         s

@@ -6,13 +6,11 @@ from typing import Any
 from construct_search.construction import Construction
 from construct_search.language.family import Family
 from construct_search.language.tracing import Tape
-from construct_search.language.vocabulary import SCALE
-from construct_search.replay import SAME_PLACE, carrier_meetings, replay
+from construct_search.language.vocabulary import NEAR, SCALE
+from construct_search.replay import carrier_meetings, replay
 from construct_search.shapes import Circle, Point, Shape, Straight, kind_of
 from construct_search.steps import Step
 from construct_search.views.diagram import View, object_key
-
-NEAR = SAME_PLACE * SCALE
 
 
 def _meeting(step: Step, figure: Mapping[str, Any], tape: Tape) -> Point:

@@ -3,9 +3,9 @@
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from construct_search.construction import Construction, by_moves
+from construct_search.construction import Construction
 from construct_search.steps import Step
-from construct_search.views.words import heading, paragraph, stage_numbers
+from construct_search.views.words import heading, numbered_moves
 
 
 class Scene(NamedTuple):
@@ -35,15 +35,14 @@ def finished(construction: Construction) -> Scene:
 
 def by_move(construction: Construction) -> list[Scene]:
     """The problem, then each line or circle."""
-    scenes, before, numbers = [Scene()], list[Step](), stage_numbers(construction)
-    for number, steps in enumerate(construction.chapters or [construction.steps], 1):
+    scenes, before = [Scene()], list[Step]()
+    for number, moves in enumerate(numbered_moves(construction), 1):
         now: list[Step] = []
-        for stage in by_moves(steps):
+        for stage, caption in moves:
             now += stage
-            caption = f"{next(numbers)}. {paragraph(stage)}"
             shown, new = _in_view(construction, before, now), {step.id for step in stage}
             scenes.append(Scene(caption, shown, new, now[-1] == construction.steps[-1], number))
-        before += steps
+        before += now
     return scenes
 
 

@@ -1,7 +1,7 @@
 """Steps in plain English."""
 
 import itertools
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from construct_search.construction import Construction, by_moves
@@ -74,22 +74,25 @@ def heading(construction: Construction, number: int) -> str:
     return " ".join([paragraph(before), named, paragraph(after)]).strip()
 
 
-def stage_numbers(construction: Construction) -> Iterator[str]:
-    """1, 2, 3 for moves; or where they belong to named steps, 1a, 1b, 2."""
-    if not construction.parts:
-        yield from map(str, itertools.count(1))
-    for number, steps in enumerate(construction.chapters, 1):
-        count = len(by_moves(steps))
-        letters = itertools.islice(fresh_names("", ()), count) if count > 1 else [""]
-        yield from (f"{number}{letter.lower()}" for letter in letters)
+def numbered_moves(construction: Construction) -> Iterator[list[tuple[list[Step], str]]]:
+    """Each named step's moves, with their words from 1a; or all the moves together, from 1."""
+    for number, steps in enumerate(construction.chapters or [construction.steps], 1):
+        stages = by_moves(steps)
+        if not construction.parts:
+            labels: Iterable[object] = itertools.count(1)
+        elif len(stages) > 1:
+            labels = (f"{number}{letter.lower()}" for letter in fresh_names("", ()))
+        else:
+            labels = [number]
+        yield [(s, f"{label}. {paragraph(s)}") for s, label in zip(stages, labels, strict=False)]
 
 
 def numbered_steps(construction: Construction) -> list[str]:
     """One line for each move. A named step has one of its own, with its moves indented below."""
-    lines, numbers = [], stage_numbers(construction)
-    for k, steps in enumerate(construction.chapters or [construction.steps]):
-        moves = [f"{next(numbers)}. {paragraph(stage)}" for stage in by_moves(steps)]
-        if construction.parts and len(moves) > 1:
-            moves = [f"{k + 1}. {heading(construction, k)}", *(f"     {move}" for move in moves)]
-        lines += moves
+    lines = []
+    for k, moves in enumerate(numbered_moves(construction)):
+        texts = [text for _, text in moves]
+        if construction.parts and len(texts) > 1:
+            texts = [f"{k + 1}. {heading(construction, k)}", *(f"     {text}" for text in texts)]
+        lines += texts
     return lines

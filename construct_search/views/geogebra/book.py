@@ -8,12 +8,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from construct_search.language.vocabulary import SCALE
-from construct_search.replay import SAME_PLACE, carrier_meetings
+from construct_search.language.vocabulary import NEAR, SCALE
+from construct_search.replay import carrier_meetings
 from construct_search.shapes import Circle, Point, Shape
 from construct_search.steps import Step
 
-NEAR = SAME_PLACE * SCALE
 # Names that GeoGebra takes as they are: not x, y, z, e or i, nor anything like a function's.
 _PLAIN = re.compile(r"[A-Z]{1,2}\d{0,3}|[a-df-hj-w]\d{0,3}")
 

@@ -4,14 +4,10 @@ import itertools
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from construct_search.language.vocabulary import SCALE
-from construct_search.replay import carrier_meetings
+from construct_search.language.vocabulary import NEAR, SCALE
+from construct_search.replay import carrier_meetings, passes_through
 from construct_search.shapes import Circle, Point, Shape, Straight
-from construct_search.views.geogebra.book import NEAR, Book
-
-
-def _passes(curve: Shape | None, at: complex) -> bool:
-    return isinstance(curve, Straight | Circle) and abs(curve.nearest(at) - at) < NEAR
+from construct_search.views.geogebra.book import Book
 
 
 @dataclass(frozen=True)
@@ -26,7 +22,7 @@ class _Givens:
         """A point stays on the curves that were defined before it."""
         if (name := name or self.name_at(at)) in self.book.labels:
             return self.book.labels[str(name)]
-        hosts = [entry for entry in self.book.entries if _passes(entry.shape, at)]
+        hosts = [entry for entry in self.book.entries if passes_through(entry.shape, at, SCALE)]
         for f, g in itertools.combinations(hosts, 2):
             if carrier_meetings(f.shape, g.shape, SCALE):
                 return self.book.meeting(name, at, f, g)
@@ -34,7 +30,7 @@ class _Givens:
 
     def on(self, curve: Shape) -> list[str]:
         """The given points on a curve, those already defined first."""
-        names = [name for name, at in self.points.items() if _passes(curve, at)]
+        names = [name for name, at in self.points.items() if passes_through(curve, at, SCALE)]
         return sorted(names, key=lambda name: name not in self.book.labels)
 
     def straight(self, name: str, shape: Straight) -> None:
