@@ -20,10 +20,10 @@ from PIL import Image
 import construct_search
 import tangram_jax
 from construct_search import Point, Step
-from construct_search.construction import Construction, carried_out
-from construct_search.problem import problem_to_json
-from construct_search.views.diagram import draw_problem
-from construct_search.views.guide import write_drawings
+from construct_search.model.construction import Construction, carried_out
+from construct_search.model.problem import problem_to_json
+from construct_search.render.diagram import draw_problem
+from construct_search.render.guide import write_drawings
 from puzzle_io.cache import keep_compiled_programs
 from puzzle_io.drawing import save
 

@@ -12,11 +12,11 @@ from absl import app, logging
 from common import SHARED, timed
 
 from tangram_jax import predict, prediction, solve
-from tangram_jax.pieces import KIND_OF_FORM, KINDS, Piece
-from tangram_jax.silhouette import leg_of
+from tangram_jax.api import warm_up
+from tangram_jax.geometry.pieces import KIND_OF_FORM, KINDS, Piece
+from tangram_jax.geometry.silhouette import leg_of
 from tangram_jax.solver import search
 from tangram_jax.solver.outline import MARGIN
-from tangram_jax.solving import warm_up
 
 PATTERNS = ("yamada2024/input_*/*.png", "tangan/*A/*/*.png", "kilogram/*.png")
 

@@ -9,7 +9,7 @@ from common import SHARED, judge, timed
 from PIL import Image
 
 from tangram_jax import predict, solve
-from tangram_jax.solving import pieces_to_json, warm_up
+from tangram_jax.api import pieces_to_json, warm_up
 
 SETS = {
     "yamada2024": "yamada2024/input_*/*.png",

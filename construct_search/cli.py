@@ -71,14 +71,14 @@ def solve(files: Sequence[str], options: Any) -> int:
     A FILE is a problem in words (.txt) or JSON, a picture with black givens and a blue goal,
     or the name of an example. Ctrl-C gives the best answer so far.
     """
-    from construct_search import solving
-    from construct_search.steps import count_moves
+    from construct_search import api
+    from construct_search.model.steps import count_moves
     from puzzle_io.cache import keep_compiled_programs
 
     keep_freed_memory()
     keep_compiled_programs()
     if folder := output_folder(options):
-        from construct_search.views import guide, words
+        from construct_search.render import guide, words
 
         stems = output_stems(files, folder, [*guide.endings(options.format), ANSWER])
 
@@ -92,8 +92,8 @@ def solve(files: Sequence[str], options: Any) -> int:
                 show(f"{files[index]}: best {best}, none within {finding.searched}")
 
             settings = {name: getattr(options, name) for name in SOLVE_OPTIONS}
-            solution = solving.solve(files[index], watch=watch, **settings)
-        fields, text = solving.solution_to_json(solution), solution.message
+            solution = api.solve(files[index], watch=watch, **settings)
+        fields, text = api.solution_to_json(solution), solution.message
         if folder and solution.status == "solved":
             construction, saved = solution.construction, stems[index] + ANSWER
             written = guide.write_drawings(
@@ -115,9 +115,9 @@ def _read_flags(values: flags.FlagValues) -> None:
 
 def read(files: Sequence[str], options: Any) -> int:
     """Writes each picture's problem as JSON, with the relations assumed and an overlay to check."""
-    from construct_search.problem import problem_to_json
+    from construct_search.model.problem import problem_to_json
+    from construct_search.render.overlay import overlay
     from construct_search.sources import reader_named
-    from construct_search.views.overlay import overlay
     from construct_search.vision.reading import read_picture
     from puzzle_io.drawing import png_bytes
     from puzzle_io.pictures import open_picture
@@ -141,10 +141,10 @@ def read(files: Sequence[str], options: Any) -> int:
 
 def verify(operands: Sequence[str], options: Any) -> int:
     """Checks anybody's construction, and names the first step that fails."""
-    from construct_search import verification
-    from construct_search.construction import answer_steps
+    from construct_search.model.construction import answer_steps
+    from construct_search.model.steps import count_moves
     from construct_search.sources import load
-    from construct_search.steps import count_moves
+    from construct_search.verification import verdict as verification
     from puzzle_io.documents import read_json
 
     with naming(operands[0]):
@@ -163,8 +163,8 @@ def _render_flags(values: flags.FlagValues) -> None:
 
 def render(files: Sequence[str], options: Any) -> int:
     """Draws saved answers, without searching."""
-    from construct_search.construction import construction_from_json
-    from construct_search.views import guide
+    from construct_search.model.construction import construction_from_json
+    from construct_search.render import guide
     from puzzle_io.documents import read_json
 
     names = [

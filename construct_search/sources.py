@@ -7,13 +7,13 @@ from importlib import resources
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from construct_search.problem import Problem, problem_from_json, require_known, suggestion
+from construct_search.model.problem import Problem, problem_from_json, require_known, suggestion
 from puzzle_io import InputError
 from puzzle_io.documents import MAX_DOCUMENT_BYTES, read_json
 from puzzle_io.files import read_bytes
 
 if TYPE_CHECKING:
-    from construct_search.language.family import Family
+    from construct_search.formats.text.family import Family
     from construct_search.vision.reading import Reader, Reading
 
 Source = Any  # a Problem, its JSON as a dict, a path, an example's name, pixels or a Pillow image
@@ -37,7 +37,7 @@ def examples() -> dict[str, str]:
 
 def from_text(text: str) -> Loaded:
     """A problem in the text language."""
-    from construct_search.language.family import Family
+    from construct_search.formats.text.family import Family
 
     family = Family(text)
     return Loaded(family.usual.problem, family)
@@ -63,11 +63,11 @@ def reader_named(name: str) -> "Reader":
     """ "fit", or "mask_rcnn", which needs detectron2."""
     require_known("reader", "reader", [name], READERS)
     if name == "fit":
-        from construct_search.vision.proposals import propose
+        from construct_search.vision.fit.proposals import propose
 
         return propose
     require_detectron2()
-    from construct_search.rcnn.reader import propose as detect
+    from construct_search.vision.rcnn.reader import propose as detect
 
     return detect
 

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from absl import app, flags
 
-from construct_search.rcnn.coco import write_split
-from construct_search.rcnn.diagrams import STYLES
+from construct_search.vision.rcnn.coco import write_split
+from construct_search.vision.rcnn.diagrams import STYLES
 
 OUT = flags.DEFINE_string("out", "runs/diagrams", "The folder to write to.")
 COUNT = flags.DEFINE_integer("count", 1000, "Diagrams to train on.", lower_bound=1)

@@ -12,9 +12,9 @@ from typing import Any
 from absl import app, flags
 from detectron2.engine import launch
 
-from construct_search.rcnn.coco import CLASSES
-from construct_search.rcnn.network import BACKBONES
-from construct_search.rcnn.training import train
+from construct_search.vision.rcnn.coco import CLASSES
+from construct_search.vision.rcnn.network import BACKBONES
+from construct_search.vision.rcnn.training import train
 from puzzle_io.files import write_atomically
 from puzzle_io.machine import keep_freed_memory
 

@@ -47,19 +47,19 @@ def solve(files: Sequence[str], options: Any) -> int:
     A batch also gets a contact sheet.
     """
     from puzzle_io.drawing import contact_sheet, save
-    from tangram_jax import solving
-    from tangram_jax.views import figures
+    from tangram_jax import api
+    from tangram_jax.render import figures
 
     folder, ending = output_folder(options), f".{options.format}"
     stems = output_stems(files, folder or Path(), [ending], [*files, SHEET])
     thumbnails = {}
 
     def answer(index: int) -> Report:
-        solution = solving.solve(files[index], options.timeout, options.all)
-        fields = solving.solution_to_json(solution, options.hint)
+        solution = api.solve(files[index], options.timeout, options.all)
+        fields = api.solution_to_json(solution, options.hint)
         if options.all:
             shown = [pieces[: options.hint] for pieces in solution.solutions]
-            fields["solutions"] = [solving.pieces_to_json(pieces) for pieces in shown]
+            fields["solutions"] = [api.pieces_to_json(pieces) for pieces in shown]
         text = _describe(solution, options.hint)
         if folder and solution.silhouette:
             fields["drawing"] = stems[index] + ending
@@ -71,7 +71,7 @@ def solve(files: Sequence[str], options: Any) -> int:
                 thumbnails[index] = caption, small[0]
         return Report(solution.status, text, fields)
 
-    solving.warm_up()
+    api.warm_up()
     status = run_batch(files, answer, options.json, min(core_count(), len(files)))
     if len(thumbnails) > 1:
         save(contact_sheet([thumbnails[k] for k in sorted(thumbnails)], 8), stems[-1] + ending)
@@ -89,8 +89,8 @@ def check(operands: Sequence[str], options: Any) -> int:
     ANSWER is JSON with `pieces`, each with its `kind` and `vertices`.
     """
     from puzzle_io.documents import read_json
-    from tangram_jax.reading.polygons import pieces_from_json
-    from tangram_jax.solving import check_answer
+    from tangram_jax.api import check_answer
+    from tangram_jax.formats.polygons import pieces_from_json
 
     figure, answer = operands
     with naming(answer):
@@ -119,8 +119,8 @@ def generate(_: Sequence[str], options: Any) -> int:
 
     from puzzle_io.drawing import contact_sheet, printable, save
     from tangram_jax import generator
-    from tangram_jax.solving import FORMAT_VERSION, pieces_to_json
-    from tangram_jax.views.figures import PUZZLE, draw_figure, fitted
+    from tangram_jax.api import FORMAT_VERSION, pieces_to_json
+    from tangram_jax.render.figures import PUZZLE, draw_figure, fitted
 
     folder, puzzles, solutions = Path(options.out), [], []
     figures = generator.generate(options.count, options.seed, options.habit)

@@ -8,9 +8,9 @@ import numpy as np
 import shapely
 from jaxtyping import Float
 
-from tangram_jax.convex import compiled, outlines_of, outward, overlaps, pin, place
-from tangram_jax.pieces import AREAS, CORNER_COUNT, FLIPPED, SET, Piece, Poses, pieces_of
-from tangram_jax.silhouette import Silhouette, closed
+from tangram_jax.geometry.convex import compiled, outlines_of, outward, overlaps, pin, place
+from tangram_jax.geometry.pieces import AREAS, CORNER_COUNT, FLIPPED, SET, Piece, Poses, pieces_of
+from tangram_jax.geometry.silhouette import Silhouette, closed
 
 TOUCH = 1e-9
 EIGHTH = math.pi / 4

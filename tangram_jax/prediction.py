@@ -16,13 +16,13 @@ from flax import traverse_util
 from puzzle_io import InputError
 from puzzle_io.files import PathLike
 from puzzle_io.pictures import PictureLike, open_picture
+from tangram_jax.api import BLANK, obstacle
+from tangram_jax.formats.picture import readings
+from tangram_jax.geometry.raster import Mask, painted
+from tangram_jax.geometry.silhouette import Silhouette, leg_of
 from tangram_jax.models import Placer
 from tangram_jax.placer.assembling import place_pieces
-from tangram_jax.raster import Mask, painted
-from tangram_jax.reading.picture import readings
-from tangram_jax.silhouette import Silhouette, leg_of
-from tangram_jax.solving import BLANK, obstacle
-from tangram_jax.views.cuts import LEG, SIZE, cut_picture
+from tangram_jax.render.cuts import LEG, SIZE, cut_picture
 
 WEIGHTS = "weights/placer.npz"
 Painter = Callable[[Silhouette, tuple[int, ...]], Mask]

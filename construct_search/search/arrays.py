@@ -7,9 +7,9 @@ import jax.numpy as jnp
 import numpy as np
 from jaxtyping import Bool, Float, Int
 
+from construct_search.geometry.shapes import Circle, Point, Shape, Straight, StraightKind
 from construct_search.kernel import curves as geometry
 from construct_search.search.devices import padded, program
-from construct_search.shapes import Circle, Point, Shape, Straight, StraightKind
 
 Points = Float[np.ndarray, "2 n"]
 Curves = Float[np.ndarray, "6 n"]

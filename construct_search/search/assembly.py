@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from construct_search.geometry.shapes import Shape
+from construct_search.model.steps import Operation, Step, name_supply, reserved_names
 from construct_search.search import arrays
-from construct_search.search.board import PLANE, Board, FreePoint
-from construct_search.shapes import Shape
-from construct_search.steps import Operation, Step, name_supply, reserved_names
+from construct_search.search.instance import PLANE, Board, FreePoint
 
 
 class Sketch(NamedTuple):

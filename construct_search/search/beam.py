@@ -14,11 +14,11 @@ from jaxtyping import Float, Int
 from construct_search.search import arrays, moves
 from construct_search.search import frontier as batches
 from construct_search.search.assembly import Sketch
-from construct_search.search.board import MAX_POINTS, Board, FreePoint
 from construct_search.search.devices import spread
 from construct_search.search.exhaustive import Progress
 from construct_search.search.frontier import Frontier, Options, join, take
 from construct_search.search.goal import Goal
+from construct_search.search.instance import MAX_POINTS, Board, FreePoint
 
 LEVEL_BYTES = 95 << 20  # of one level's figures, which exist in up to four copies
 FIGURES_PER_JOB = 2048

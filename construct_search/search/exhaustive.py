@@ -13,10 +13,10 @@ import numpy as np
 from construct_search.search import arrays, moves
 from construct_search.search import frontier as batches
 from construct_search.search.assembly import Sketch
-from construct_search.search.board import MAX_POINTS, Board, FreePoint
 from construct_search.search.devices import batch_factor, spread, worker_count
 from construct_search.search.frontier import Frontier, Options, join, take
 from construct_search.search.goal import Goal
+from construct_search.search.instance import MAX_POINTS, Board, FreePoint
 
 PLAYS_PER_JOB = 8192
 PAIRS_PER_JOB = 1 << 18  # bounds the moves that one job can add to the stack

@@ -10,9 +10,9 @@ from jaxtyping import Bool, Int
 from construct_search.kernel import figure as rules
 from construct_search.kernel.targets import MAX_AIMS, Survey, Targets, aim_points, survey
 from construct_search.search import arrays, moves
-from construct_search.search.board import MAX_POINTS, Board, FreePoint
 from construct_search.search.devices import batch_factor, bucket, padded, program
 from construct_search.search.goal import Goal, outlook
+from construct_search.search.instance import MAX_POINTS, Board, FreePoint
 
 Batch = TypeVar("Batch")
 

@@ -7,12 +7,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from jaxtyping import Bool, Int
 
+from construct_search.geometry.shapes import Shape
 from construct_search.kernel.figure import CIRCLE, LINE
 from construct_search.kernel.targets import Targets
 from construct_search.search import arrays, moves
-from construct_search.search.board import Board
 from construct_search.search.devices import bucket, padded
-from construct_search.shapes import Shape
+from construct_search.search.instance import Board
 
 TARGET_ROOM = (8, 32)
 

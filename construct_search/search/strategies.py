@@ -6,10 +6,11 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from construct_search.search import arrays, beam, planner
-from construct_search.search.books import DEEPEST, Books
+from construct_search.search import arrays, beam
 from construct_search.search.exhaustive import exhaust
 from construct_search.search.goal import Goal, goal_on
+from construct_search.search.incumbent import DEEPEST, Books
+from construct_search.search.planner import plans as planner
 
 GROWTH = 25  # in cost, at least, from one length to the next
 FIRST_WIDTH, WIDENING = 1500, 1.6  # of the beam, and from each try to the next

@@ -6,13 +6,13 @@ import itertools
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
-from construct_search import recipes
-from construct_search.replay import BrokenStep, passes_through
+from construct_search.geometry.shapes import Circle, Point, Shape, Straight, moved
+from construct_search.model import tools as recipes
+from construct_search.model.replay import BrokenStep, passes_through
+from construct_search.model.steps import Part, Step, count_moves, reserved_names
 from construct_search.search import arrays
 from construct_search.search.assembly import Incidences, Sketch
-from construct_search.search.board import PLANE, Board
-from construct_search.shapes import Circle, Point, Shape, Straight, moved
-from construct_search.steps import Part, Step, count_moves, reserved_names
+from construct_search.search.instance import PLANE, Board
 from construct_search.textbook.pen import Page, Planned
 from construct_search.textbook.ways import Way
 

@@ -4,7 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
-from construct_search.replay import (
+from construct_search.geometry.shapes import Circle, Point, Shape, Straight
+from construct_search.model.replay import (
     SAME_PLACE,
     BrokenStep,
     carrier_meetings,
@@ -12,8 +13,7 @@ from construct_search.replay import (
     passes_through,
     replay,
 )
-from construct_search.shapes import Circle, Point, Shape, Straight
-from construct_search.steps import Operation, Step, name_supply
+from construct_search.model.steps import Operation, Step, name_supply
 
 
 class Planned(NamedTuple):

@@ -8,19 +8,20 @@ from dataclasses import replace
 
 import numpy as np
 
-from construct_search.problem import Problem
-from construct_search.replay import BrokenStep, passes_through, replay
-from construct_search.search import arrays, planner
+from construct_search.geometry.shapes import Point, Shape, Straight
+from construct_search.model.problem import Problem
+from construct_search.model.replay import BrokenStep, passes_through, replay
+from construct_search.model.steps import Part, Step, count_moves
+from construct_search.search import arrays
 from construct_search.search.assembly import Sketch, incidences
-from construct_search.search.board import PLANE, Board, FreePoint, set_up
-from construct_search.search.books import Finding
 from construct_search.search.goal import goal_on
-from construct_search.search.solver import search
-from construct_search.shapes import Point, Shape, Straight
-from construct_search.steps import Part, Step, count_moves
+from construct_search.search.incumbent import Finding
+from construct_search.search.instance import PLANE, Board, FreePoint, set_up
+from construct_search.search.planner import plans as planner
+from construct_search.search.portfolio import search
 from construct_search.textbook.opening import Lesson, opened
 from construct_search.textbook.ways import ALIKE, effort_of, plainest_chain
-from construct_search.verification import verify
+from construct_search.verification.verdict import verify
 
 ATTEMPTS = 48  # of the planner
 PATIENCE = 16  # plans in a row that are no plainer

@@ -5,20 +5,20 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from construct_search.problem import Problem
-from construct_search.shapes import Circle, Point, Shape, Straight, moved
-from construct_search.steps import fresh_names
-from construct_search.vision.carriers import Carrier
-from construct_search.vision.explaining import FLOORS, explain
-from construct_search.vision.ink import NO_GEOMETRY, Ink, ink_of
-from construct_search.vision.joining import Trace, measured
-from construct_search.vision.leftovers import broken_stroke, unexplained
-from construct_search.vision.proposals import Proposals, propose
-from construct_search.vision.quantities import Model, Vector, measurements, model_of
-from construct_search.vision.refitting import refitted
-from construct_search.vision.relations import candidates
-from construct_search.vision.scene import Names
-from construct_search.vision.tidying import tidied
+from construct_search.geometry.shapes import Circle, Point, Shape, Straight, moved
+from construct_search.model.problem import Problem
+from construct_search.model.steps import fresh_names
+from construct_search.vision.fit.carriers import Carrier
+from construct_search.vision.fit.joining import Trace, measured
+from construct_search.vision.fit.leftovers import broken_stroke, unexplained
+from construct_search.vision.fit.proposals import Proposals, propose
+from construct_search.vision.fit.refitting import refitted
+from construct_search.vision.infer.explaining import FLOORS, explain
+from construct_search.vision.infer.quantities import Model, Vector, measurements, model_of
+from construct_search.vision.infer.relations import candidates
+from construct_search.vision.infer.scene import Names
+from construct_search.vision.preprocess.ink import NO_GEOMETRY, Ink, ink_of
+from construct_search.vision.preprocess.tidying import tidied
 from puzzle_io import InputError, Status
 from puzzle_io.pictures import PictureLike, open_picture
 

@@ -13,7 +13,7 @@ from PIL import Image
 from puzzle_io.drawing import png_bytes
 from tangram_jax.data import pairs
 from tangram_jax.generator import distinct_figures
-from tangram_jax.pieces import SET
+from tangram_jax.geometry.pieces import SET
 from tangram_jax.placer import lessons
 
 # A silhouette's lot decides its split, in every config, so no test figure is ever trained on.

@@ -10,10 +10,10 @@ from jaxtyping import UInt8
 from puzzle_io import InputError
 from puzzle_io.outcome import naming
 from puzzle_io.pictures import open_picture
-from tangram_jax.convex import outlines_of
-from tangram_jax.pieces import Poses
-from tangram_jax.raster import Mask, paint
-from tangram_jax.views.cuts import LEG, SIZE
+from tangram_jax.geometry.convex import outlines_of
+from tangram_jax.geometry.pieces import Poses
+from tangram_jax.geometry.raster import Mask, paint
+from tangram_jax.render.cuts import LEG, SIZE
 
 CUT = 3  # pixels
 

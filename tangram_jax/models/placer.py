@@ -8,7 +8,7 @@ import jax.numpy as jnp
 import numpy as np
 from jaxtyping import Array, Float, Int
 
-from tangram_jax.pieces import DISTINCT_CORNERS, KIND_OF_FORM
+from tangram_jax.geometry.pieces import DISTINCT_CORNERS, KIND_OF_FORM
 
 HEADS = 4
 LAYERS = 5

@@ -9,8 +9,8 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import maximum_bipartite_matching
 
-from tangram_jax.pieces import AREAS, SET, TOTAL_AREA
-from tangram_jax.raster import Mask
+from tangram_jax.geometry.pieces import AREAS, SET, TOTAL_AREA
+from tangram_jax.geometry.raster import Mask
 
 TONES = (15, 127)  # a cut may be only slightly dark, or a piece only slightly light
 SPECK = 0.01

@@ -5,11 +5,11 @@ from collections.abc import Callable
 import numpy as np
 import shapely
 
-from tangram_jax.pieces import KIND_OF_FORM, SET, Piece, pieces_of
+from tangram_jax.geometry.pieces import KIND_OF_FORM, SET, Piece, pieces_of
+from tangram_jax.geometry.raster import painted
+from tangram_jax.geometry.silhouette import Silhouette, closed, leg_of
 from tangram_jax.placer import canvas as canvases
 from tangram_jax.placer.canvas import CELLS_PER_LEG, NO_PIECE
-from tangram_jax.raster import painted
-from tangram_jax.silhouette import Silhouette, closed, leg_of
 from tangram_jax.solver.outline import MARGIN
 
 EDGE_ROOM = 28

@@ -11,9 +11,9 @@ import cv2
 import numpy as np
 from jaxtyping import Float, UInt8
 
-from tangram_jax.convex import compiled, outlines_of, outward, pin
-from tangram_jax.pieces import CORNERS, DISTINCT_CORNERS, TOTAL_AREA, Poses
-from tangram_jax.raster import paint
+from tangram_jax.geometry.convex import compiled, outlines_of, outward, pin
+from tangram_jax.geometry.pieces import CORNERS, DISTINCT_CORNERS, TOTAL_AREA, Poses
+from tangram_jax.geometry.raster import paint
 from tangram_jax.solver.outline import Edges, straight_edges
 
 CELLS_PER_LEG = 40

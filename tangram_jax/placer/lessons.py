@@ -3,11 +3,11 @@
 import cv2
 import numpy as np
 
-from tangram_jax.convex import outlines_of
-from tangram_jax.pieces import KIND_OF_FORM, KINDS, Poses
+from tangram_jax.geometry.convex import outlines_of
+from tangram_jax.geometry.pieces import KIND_OF_FORM, KINDS, Poses
+from tangram_jax.geometry.raster import paint
 from tangram_jax.placer import canvas as canvases
 from tangram_jax.placer.canvas import CELLS_PER_LEG, NO_PIECE, Canvas
-from tangram_jax.raster import paint
 
 STAGES = 6  # the last is of two pieces or of one, which need least teaching
 EDGES = 20

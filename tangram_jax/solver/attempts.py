@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tangram_jax.check import Fit, check
-from tangram_jax.pieces import TOTAL_AREA, Piece, Poses, pieces_of
-from tangram_jax.silhouette import Silhouette, closed, leg_of
+from tangram_jax.geometry.check import Fit, check
+from tangram_jax.geometry.pieces import TOTAL_AREA, Piece, Poses, pieces_of
+from tangram_jax.geometry.silhouette import Silhouette, closed, leg_of
 from tangram_jax.solver import search
 from tangram_jax.solver.corners import Field
 from tangram_jax.solver.outline import CELLS_PER_LEG, Outline, outline_of

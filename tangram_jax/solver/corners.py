@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from jaxtyping import Float, Int, UInt8
 
-from tangram_jax.convex import clearance, compiled, outward, overlaps, pin, place
-from tangram_jax.pieces import CORNER_COUNT, CORNERS, DISTINCT_CORNERS, KIND_OF_FORM, SET
+from tangram_jax.geometry.convex import clearance, compiled, outward, overlaps, pin, place
+from tangram_jax.geometry.pieces import CORNER_COUNT, CORNERS, DISTINCT_CORNERS, KIND_OF_FORM, SET
 from tangram_jax.solver.outline import Edges
 
 PIECES = len(SET)

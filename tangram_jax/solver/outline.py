@@ -9,9 +9,9 @@ import numpy as np
 import shapely
 from jaxtyping import Float, UInt8
 
-from tangram_jax.convex import compiled
-from tangram_jax.raster import paint
-from tangram_jax.silhouette import Silhouette
+from tangram_jax.geometry.convex import compiled
+from tangram_jax.geometry.raster import paint
+from tangram_jax.geometry.silhouette import Silhouette
 
 CELLS_PER_LEG = 64
 MARGIN = 0.25  # legs of empty cells around the figure

@@ -5,8 +5,8 @@ import math
 import numpy as np
 from jaxtyping import Float
 
-from tangram_jax.convex import clearance, compiled, outlines_of, outward
-from tangram_jax.pieces import CORNER_COUNT, Poses
+from tangram_jax.geometry.convex import clearance, compiled, outlines_of, outward
+from tangram_jax.geometry.pieces import CORNER_COUNT, Poses
 
 ROUNDS = 10
 CAPTURE = 0.2  # legs: a side farther from the outline than this is not part of it

@@ -11,8 +11,8 @@ from typing import NamedTuple
 import numpy as np
 from jaxtyping import Float, Int
 
-from tangram_jax.convex import compiled, outward, place
-from tangram_jax.pieces import AREAS, CORNER_COUNT, KIND_OF_FORM, SET
+from tangram_jax.geometry.convex import compiled, outward, place
+from tangram_jax.geometry.pieces import AREAS, CORNER_COUNT, KIND_OF_FORM, SET
 from tangram_jax.solver.corners import PIECES, Field, Table, corner_between, fill_corner, is_open
 
 MAX_SKIPS = 6

@@ -10,9 +10,9 @@ import optax
 from jaxtyping import Array
 
 from tangram_jax import losses
+from tangram_jax.geometry.pieces import DISTINCT_CORNERS, KINDS
 from tangram_jax.models import Autoencoder, Discriminator, Placer, UNet
 from tangram_jax.models.paper import Images
-from tangram_jax.pieces import DISTINCT_CORNERS, KINDS
 from tangram_jax.placer.lessons import CORRECTION_STEP
 from tangram_jax.training.config import LOSSES, Config
 

@@ -18,12 +18,12 @@ from construct_search import (
     solve,
     verify,
 )
-from construct_search.construction import carried_out, construction_from_json
-from construct_search.language.tracing import OPERATIONS, Tape
-from construct_search.shapes import anchors
-from construct_search.solving import solution_to_json
-from construct_search.views.diagram import view_for
-from construct_search.views.guide import write_drawings
+from construct_search.api import solution_to_json
+from construct_search.geometry.shapes import anchors
+from construct_search.geometry.tracing import OPERATIONS, Tape
+from construct_search.model.construction import carried_out, construction_from_json
+from construct_search.render.diagram import view_for
+from construct_search.render.guide import write_drawings
 
 HOSTILE = '</script><img src=x onerror="document.title=1">&\x01'
 

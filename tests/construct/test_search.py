@@ -9,13 +9,13 @@ import pytest
 from figures import TWO_POINTS, reach
 
 from construct_search import Circle, Point, Problem, Straight, load, solve, verify
-from construct_search.replay import distance_to_cover, meeting_points
-from construct_search.search import planner
+from construct_search.geometry.shapes import moved
+from construct_search.model.replay import distance_to_cover, meeting_points
 from construct_search.search.assembly import assemble
-from construct_search.search.board import set_up
 from construct_search.search.exhaustive import exhaust
 from construct_search.search.goal import goal_on
-from construct_search.shapes import moved
+from construct_search.search.instance import set_up
+from construct_search.search.planner import plans as planner
 
 PHI = (1 + 5**0.5) / 2
 

@@ -5,10 +5,10 @@ import torch
 from detectron2.modeling import build_model
 
 from construct_search import load, solve
-from construct_search.rcnn import coco, reader, training
-from construct_search.rcnn.network import config_for
-from construct_search.views.diagram import draw_problem
-from construct_search.vision.proposals import Proposals
+from construct_search.render.diagram import draw_problem
+from construct_search.vision.fit.proposals import Proposals
+from construct_search.vision.rcnn import coco, reader, training
+from construct_search.vision.rcnn.network import config_for
 from construct_search.vision.reading import read_picture
 from puzzle_io.drawing import to_image
 

@@ -9,13 +9,13 @@ from PIL import Image
 
 import tangram_jax
 from tangram_jax import InputError, generate, silhouette_of
-from tangram_jax.convex import outlines_of
 from tangram_jax.data import load_arrays
 from tangram_jax.data.loading import prepared
 from tangram_jax.data.pairs import draw_pair
 from tangram_jax.generator import HABITS, distinct_figures, fingerprint
+from tangram_jax.geometry.convex import outlines_of
+from tangram_jax.geometry.pieces import FLIPPED, SET, pieces_of
 from tangram_jax.paper.readability import is_readable
-from tangram_jax.pieces import FLIPPED, SET, pieces_of
 from tangram_jax.placer import canvas, lessons
 
 

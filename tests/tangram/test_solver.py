@@ -8,9 +8,9 @@ from figures import faults_on, picture, placed
 from PIL import ImageFilter
 
 from tangram_jax import check_answer, generate, silhouette_of, solve
+from tangram_jax.formats.polygons import silhouette_from_json
 from tangram_jax.generator import HABITS
-from tangram_jax.pieces import Piece
-from tangram_jax.reading.polygons import silhouette_from_json
+from tangram_jax.geometry.pieces import Piece
 from tangram_jax.solver.attempts import same_arrangement
 
 SQUARE = shapely.box(0, 0, 8**0.5, 8**0.5)

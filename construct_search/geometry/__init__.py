@@ -1,0 +1,1 @@
+"""Shapes and their arithmetic, in floats or at any precision."""

@@ -1,0 +1,1 @@
+"""What a problem states, and what a construction is."""

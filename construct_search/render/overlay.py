@@ -1,0 +1,28 @@
+"""Draws what was read over the picture that it was read from."""
+
+import numpy as np
+from PIL import Image, ImageChops
+
+from construct_search.geometry.shapes import Point, moved
+from construct_search.render.diagram import Item, draw_items
+from construct_search.vision.reading import Reading
+from puzzle_io.drawing import to_image
+from puzzle_io.pictures import Pixels
+
+READ_AS_GIVEN, READ_AS_GOAL, ONLY_NAMED = "#00875a", "#d6249f", "#777777"
+ACROSS = 1000  # pixels
+
+
+def overlay(pixels: Pixels, reading: Reading) -> Image.Image:
+    """The picture faded, with the givens in green, the goal in magenta, and their names."""
+    zoom = ACROSS / max(reading.size)
+    width, height = (max(1, round(extent * zoom)) for extent in reading.size)
+    items = []
+    for name, shape in reading.named.items():
+        is_given, is_goal = name in reading.problem.given, shape in reading.problem.goals[0]
+        colour = READ_AS_GIVEN if is_given else READ_AS_GOAL if is_goal else ONLY_NAMED
+        weight = 1.2 if is_given or is_goal or not isinstance(shape, Point) else 0.3
+        items.append(Item(moved(shape, lambda p: p * zoom, zoom), colour, weight, name))
+    picture = Image.fromarray(np.squeeze(pixels)).convert("RGB").resize((width, height))
+    faded = Image.blend(picture, Image.new("RGB", picture.size, "white"), 0.7)
+    return ImageChops.multiply(faded, to_image(draw_items(items, width, height)))

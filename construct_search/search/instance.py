@@ -1,0 +1,128 @@
+"""A problem as the search sees it: in its own frame, in the kernel's form."""
+
+import cmath
+import itertools
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from construct_search.geometry import symmetry
+from construct_search.geometry.frame import Frame, frame_of
+from construct_search.geometry.shapes import Circle, Curve, Point, Shape, moved
+from construct_search.kernel.figure import figure_of
+from construct_search.model.problem import Problem
+from construct_search.search import arrays
+from construct_search.search.devices import padded, program
+
+MAX_POINTS = 128
+ROOM_FOR_GIVEN_CURVES = 32
+PLANE = -1  # the host of a free point that is on no curve
+ELBOW_ROOM = 0.2  # a free point keeps this far from the others where it can
+
+_figure_of = program(figure_of)
+
+
+@dataclass(frozen=True)
+class FreePoint:
+    host: int  # an index into the given curves, or PLANE
+    at: complex
+
+
+@dataclass(frozen=True)
+class Board:
+    problem: Problem
+    frame: Frame
+    point_names: tuple[str, ...]
+    curve_names: tuple[str, ...]
+    given_curves: tuple[Curve, ...]
+    figure: Any  # a Figure of NumPy arrays: the named points, then the givens' crossings
+    goals: tuple[tuple[Shape, ...], ...]  # one of each set of mirror images
+    symmetries: tuple[symmetry.Motion, ...]
+
+    @property
+    def points(self) -> arrays.Points:
+        return self.figure.points[:, : self.figure.point_count]
+
+    @property
+    def curves(self) -> arrays.Curves:
+        return self.figure.curves[:, : self.figure.curve_count]
+
+
+def set_up(problem: Problem) -> Board:
+    """The board before the first move."""
+    frame = frame_of([*problem.given.values()], problem.goals[0])
+    given = {name: frame.inside(shape) for name, shape in problem.given.items()}
+    points = arrays.points_of(given.values())
+    unique = arrays.distinct(arrays.coincidence(points, points))
+    point_names = [name for name, shape in given.items() if isinstance(shape, Point)]
+    curves = {name: shape for name, shape in given.items() if not isinstance(shape, Point)}
+    figure = _figure_of(
+        padded(points[:, unique], MAX_POINTS),
+        padded(arrays.curves_of(curves.values()), ROOM_FOR_GIVEN_CURVES),
+    )
+    motions = symmetry.symmetries([*given.values()])
+    goals: list[tuple[Shape, ...]] = []
+    for goal in (tuple(map(frame.inside, goal)) for goal in problem.goals):
+        if {symmetry.image(goal, m) for m in motions}.isdisjoint(map(symmetry.image, goals)):
+            goals.append(goal)
+    return Board(
+        problem=problem,
+        frame=frame,
+        point_names=tuple(itertools.compress(point_names, unique)),
+        curve_names=tuple(curves),
+        given_curves=tuple(curves.values()),
+        figure=figure,
+        goals=tuple(goals),
+        symmetries=tuple(motions),
+    )
+
+
+def host_choices(board: Board, goal: Sequence[Shape], count: int) -> list[tuple[int, ...]]:
+    """The ways to share `count` free points among the given curves and the plane.
+
+    Of choices that mirror each other, in the givens and in the goal alike, one is kept.
+    """
+    index = {symmetry.signature(curve): k for k, curve in enumerate(board.given_curves)}
+    shuffles = [
+        [*(index[symmetry.signature(moved(curve, m))] for curve in board.given_curves), PLANE]
+        for m in board.symmetries
+        if symmetry.image(goal, m) == symmetry.image(goal)
+    ]
+    hosts = range(PLANE, len(board.given_curves))
+    return [
+        choice
+        for choice in itertools.combinations_with_replacement(hosts, count)
+        if all(choice <= tuple(sorted(shuffle[k] for k in choice)) for shuffle in shuffles)
+    ]
+
+
+def _somewhere_on(curve: Curve | None, rng: np.random.Generator) -> complex:
+    heading = cmath.rect(1, rng.uniform(0, cmath.tau))
+    if curve is None:
+        return heading * rng.uniform(0.2, 1.1)
+    if isinstance(curve, Circle):
+        return curve.center + heading * curve.radius
+    if curve.kind == "segment":
+        return curve.a + rng.uniform(0.12, 0.88) * (curve.b - curve.a)
+    if curve.kind == "ray":
+        return curve.a + rng.uniform(0.25, 1.5) * curve.direction
+    return curve.foot(0j) + rng.uniform(-1.2, 1.2) * curve.direction
+
+
+def scatter(board: Board, hosts: Sequence[int], rng: np.random.Generator) -> tuple[FreePoint, ...]:
+    """A free point in general position on each of `hosts`."""
+    taken = [complex(x, y) for x, y in board.points.T]
+    placed = []
+    for host in hosts:
+        curve = None if host == PLANE else board.given_curves[host]
+        others = [c for c in board.given_curves if c is not curve]
+
+        def room(at: complex, others: list[Curve] = others) -> float:
+            neighbours = [*taken, *(c.nearest(at) for c in others)]
+            return min([ELBOW_ROOM, *(abs(at - p) for p in neighbours)])
+
+        taken.append(max((_somewhere_on(curve, rng) for _ in range(6)), key=room))
+        placed.append(FreePoint(host, taken[-1]))
+    return tuple(placed)

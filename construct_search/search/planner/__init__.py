@@ -1,0 +1,1 @@
+"""Long constructions, made quickly with compound tools."""

@@ -1,0 +1,83 @@
+"""Shares the time among the exhaustive search, the planner and the beam, and keeps the best."""
+
+import time
+from collections.abc import Callable, Iterable, Iterator
+
+import numpy as np
+
+from construct_search.model.problem import Problem
+from construct_search.search.exhaustive import Perceiver
+from construct_search.search.goal import goal_on
+from construct_search.search.incumbent import MAX_FREE_POINTS, Books, Finding
+from construct_search.search.instance import Board, set_up
+from construct_search.search.planner import plans as planner
+from construct_search.search.strategies import Strategy, planning, proving, shortening
+
+RICH_FIGURE = 8  # points
+# Figures that the exhaustive search may visit before the others begin. Under a limit on moves
+# it gets longer, as the others' long constructions would be of no use.
+HEAD_START, HEAD_START_UNDER_LIMIT = 200_000, 2_000_000
+
+
+def usual_free_points(board: Board) -> int:
+    """The fewer points a figure offers, the more free ones it is allowed."""
+    points = board.points.shape[1]
+    return 0 if points >= RICH_FIGURE else int(np.clip(4 - points, 1, MAX_FREE_POINTS))
+
+
+def _take_turns(
+    books: Books, provers: Iterable[Strategy], others: list[Strategy], head_start: int
+) -> Iterator[None]:
+    """Resumes whichever strategy has had least for its share, until the provers are done."""
+    used = dict.fromkeys(provers, 0.0)
+    remaining = set(used)
+    head_start_ends = time.monotonic() + (books.deadline - time.monotonic()) / 4
+    while remaining:
+        if others and (books.figures > head_start or time.monotonic() > head_start_ends):
+            used |= dict.fromkeys(others, 0.0)
+            others = []
+        strategy = min(used, key=used.__getitem__)
+        began = time.monotonic()
+        share = next(strategy, None)
+        if share is None:
+            del used[strategy]
+            remaining.discard(strategy)
+        else:
+            used[strategy] += (time.monotonic() - began) / share
+        yield
+
+
+def search(
+    problem: Problem,
+    deadline: float,
+    max_moves: int | None = None,
+    free_points: int | None = None,
+    watch: Callable[[Finding], None] = lambda _: None,
+    perceive: Perceiver | None = None,
+) -> Finding:
+    """The shortest construction found by `deadline` (of `time.monotonic`) or by Ctrl-C."""
+    board = set_up(problem)
+    allowed = planner.FREE_POINTS if free_points is None else free_points
+    exhaustive_free_points = (
+        usual_free_points(board) if free_points is None else min(allowed, MAX_FREE_POINTS)
+    )
+    books = Books(
+        board=board,
+        goals=[goal_on(board, shapes) for shapes in board.goals],
+        free_points=allowed,
+        bound=planner.MAX_CURVES if max_moves is None else max_moves,
+        deadline=deadline,
+        perceive=perceive,
+        searched=[-1] * (exhaustive_free_points + 1),
+    )
+    provers = [proving(books, count) for count in range(exhaustive_free_points + 1)]
+    others = [] if perceive else [planning(books), shortening(books)]
+    head_start = HEAD_START if max_moves is None else HEAD_START_UNDER_LIMIT
+    try:
+        for _ in _take_turns(books, provers, others, head_start):
+            watch(books.finding())
+            if time.monotonic() > deadline:
+                return books.finding()
+    except KeyboardInterrupt:
+        return books.finding(interrupted=True)
+    return books.finding(finished=True)

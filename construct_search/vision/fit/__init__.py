@@ -1,0 +1,1 @@
+"""From ink to measured points, lines and circles."""

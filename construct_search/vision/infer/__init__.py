@@ -1,0 +1,1 @@
+"""From a measured figure to the exact relations that it shows."""

@@ -1,0 +1,86 @@
+"""The `mask_rcnn` reader. The network decides what exists; the pixels only say exactly where."""
+
+import functools
+from collections.abc import Iterator
+from importlib import resources
+from typing import Any, NamedTuple
+
+import numpy as np
+import torch
+from detectron2.modeling import build_model
+from jaxtyping import Bool
+
+from construct_search.vision.fit.carriers import Carrier
+from construct_search.vision.fit.proposals import (
+    Proposals,
+    Ridges,
+    blobs,
+    grow,
+    lying_on,
+    ridges_of,
+)
+from construct_search.vision.preprocess.ink import Ink
+from construct_search.vision.rcnn.coco import CLASSES, MASK_REACH, Channel, channels
+from construct_search.vision.rcnn.network import config_for
+
+SEEDS = 8  # tried in each mask
+FEWEST_RIDGE_POINTS = 12
+
+
+class Detection(NamedTuple):
+    kind: str
+    middle: complex
+    mask: Bool[np.ndarray, "rows columns"]
+
+
+@functools.cache
+def _shipped(task: str) -> Any:
+    model = build_model(config_for("slim")).eval()
+    with (resources.files("construct_search") / "weights" / f"{task}.pt").open("rb") as file:
+        model.load_state_dict(torch.load(file, map_location="cpu", weights_only=True))
+    return model
+
+
+def detect(task: str, channel: Channel) -> list[Detection]:
+    """What one of the two models finds in a channel, surest first, in the channel's pixels."""
+    with torch.no_grad():
+        found = _shipped(task)([{"image": torch.tensor(channel).expand(3, -1, -1)}])[0][
+            "instances"
+        ].to("cpu")
+    return [
+        Detection(CLASSES[task][kind], complex(*middle.tolist()), mask.numpy())
+        for kind, middle, mask in zip(
+            found.pred_classes, found.pred_boxes.get_centers(), found.pred_masks, strict=True
+        )
+    ]
+
+
+def _carriers(ink: Ink, detections: list[Detection], zoom: float) -> Iterator[Carrier]:
+    """For each detected curve, the stroke of its kind that best fills its mask and is not taken."""
+    ridges: Ridges = ridges_of(ink, ink.cover > 0.35)
+    cells = (ridges.at.imag * zoom).astype(int), (ridges.at.real * zoom).astype(int)
+    is_open, rng = np.ones(len(ridges.at), bool), np.random.default_rng(0)
+    for kind, _, mask in detections:
+        wanted = np.pad(mask, (0, 1))[cells] & is_open
+        seeds = rng.permutation(np.flatnonzero(wanted))[:SEEDS]
+        grown = [grow(ridges, seed, ink.width, max(ink.cover.shape)) for seed in seeds]
+        fitting = [c for c in grown if c and bool(c.radius) == (kind == "circle")]
+        support = [wanted[lying_on(carrier, ridges)].sum() for carrier in fitting]
+        if max(support, default=0) > FEWEST_RIDGE_POINTS:
+            best = fitting[int(np.argmax(support))]
+            is_open[lying_on(best, ridges, ink.width / 2 + 1)] = False
+            yield best
+
+
+def propose(ink: Ink) -> Proposals:
+    """The objects that the primitives model finds in the given and in the goal channel."""
+    views = channels(ink)
+    zoom = max(views[0].shape) / max(ink.cover.shape)
+    detections = [found for channel in views for found in detect("primitives", channel)]
+    thickest = np.array(blobs(ink, 1.5), complex)
+    dots = [
+        complex(thickest[np.abs(thickest - d.middle / zoom).argmin()])
+        for d in detections
+        if d.kind == "point" and (np.abs(thickest * zoom - d.middle) < MASK_REACH / 2).any()
+    ]
+    return Proposals(list(_carriers(ink, [d for d in detections if d.kind != "point"], zoom)), dots)

@@ -1,0 +1,1 @@
+"""Pieces, silhouettes, and the test of an answer."""

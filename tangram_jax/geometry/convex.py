@@ -1,0 +1,77 @@
+"""Compiled tests on placed pieces, shared by the solver and the generator.
+
+An outline is five rows, closed by repeating its first corner, and a corner count.
+"""
+
+import math
+
+import numba
+import numpy as np
+from jaxtyping import Float
+
+from tangram_jax.geometry.pieces import CORNERS
+
+Outline = Float[np.ndarray, "5 2"]
+
+compiled = numba.njit(cache=True, nogil=True, error_model="numpy")
+
+
+@compiled
+def place(pose: Float[np.ndarray, "4"], size: float, out: Outline) -> None:
+    """Writes the corners of a pose, with the piece `size` times as large."""
+    cos, sin = size * math.cos(pose[3]), size * math.sin(pose[3])
+    for k in range(5):
+        x, y = CORNERS[int(pose[0]), k, 0], CORNERS[int(pose[0]), k, 1]
+        out[k, 0], out[k, 1] = pose[1] + cos * x - sin * y, pose[2] + sin * x + cos * y
+
+
+@compiled
+def outlines_of(poses: Float[np.ndarray, "n 4"], size: float) -> Float[np.ndarray, "n 5 2"]:
+    """The corners of each pose."""
+    outlines = np.zeros((len(poses), 5, 2))
+    for k in range(len(poses)):
+        place(poses[k], size, outlines[k])
+    return outlines
+
+
+@compiled
+def pin(form: int, corner: int, x: float, y: float, heading: float, out: np.ndarray) -> None:
+    """Writes the pose with a corner at (x, y), and the side after that corner along `heading`."""
+    cx, cy = CORNERS[form, corner, 0], CORNERS[form, corner, 1]
+    angle = heading - math.atan2(
+        CORNERS[form, corner + 1, 1] - cy, CORNERS[form, corner + 1, 0] - cx
+    )
+    cos, sin = math.cos(angle), math.sin(angle)
+    out[0], out[1], out[2], out[3] = form, x - cos * cx + sin * cy, y - sin * cx - cos * cy, angle
+
+
+@compiled
+def outward(outline: Outline, side: int) -> tuple[float, float, float]:
+    """The outward normal of a side, and its length."""
+    dx, dy = outline[side + 1, 0] - outline[side, 0], outline[side + 1, 1] - outline[side, 1]
+    length = math.sqrt(dx * dx + dy * dy)
+    return dy / length, -dx / length, length
+
+
+@compiled
+def clearance(outline: Outline, sides: int, points: np.ndarray, count: int) -> tuple[float, int]:
+    """How far all `points` stay beyond the side that separates them best, and that side."""
+    best, best_side = -np.inf, 0
+    for side in range(sides):
+        nx, ny, _ = outward(outline, side)
+        nearest = np.inf
+        for k in range(count):
+            beyond = nx * (points[k, 0] - outline[side, 0]) + ny * (points[k, 1] - outline[side, 1])
+            nearest = min(nearest, beyond)
+        if nearest > best:
+            best, best_side = nearest, side
+    return best, best_side
+
+
+@compiled
+def overlaps(first: Outline, first_sides: int, second: Outline, sides: int, slack: float) -> bool:
+    """Whether two pieces reach more than `slack` into each other."""
+    return (
+        clearance(first, first_sides, second, sides)[0] < -slack
+        and clearance(second, sides, first, first_sides)[0] < -slack
+    )
