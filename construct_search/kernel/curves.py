@@ -11,9 +11,13 @@ NaN stands for "no such object": it fails every comparison, so padding needs no 
 The tolerances assume float64 and a figure about one unit across.
 """
 
+from typing import TypeVar
+
 import jax.numpy as jnp
+import numpy as np
 from jaxtyping import Array, Bool, Float
 
+AnyArray = TypeVar("AnyArray", Array, np.ndarray)
 Points = Float[Array, "2 *shape"]
 Curves = Float[Array, "6 *shape"]
 
@@ -24,6 +28,11 @@ HORIZON = 300.0  # crossings farther out than this have too few good digits
 
 def _pack(*components: Array | float) -> Array:
     return jnp.stack(jnp.broadcast_arrays(*components))
+
+
+def is_circle(curves: AnyArray) -> AnyArray:
+    """Which curves are circles. It serves NumPy arrays too."""
+    return curves[3] > 0  # type: ignore[return-value]
 
 
 def line_through(p: Points, q: Points) -> Curves:
@@ -56,8 +65,8 @@ def same_carrier(f: Curves, g: Curves) -> Bool[Array, "*shape"]:
     """Whether two curves lie on one line or circle, whatever their extents."""
     equal = jnp.abs(f[0] - g[0]) + jnp.abs(f[1] - g[1]) + jnp.abs(f[2] - g[2])
     opposite = jnp.abs(f[0] + g[0]) + jnp.abs(f[1] + g[1]) + jnp.abs(f[2] + g[2])
-    gap = jnp.where(f[3] > 0, equal, jnp.minimum(equal, opposite))
-    return (f[3] == g[3]) & (gap < 4 * COINCIDENT)
+    gap = jnp.where(is_circle(f), equal, jnp.minimum(equal, opposite))
+    return (is_circle(f) == is_circle(g)) & (gap < 4 * COINCIDENT)
 
 
 def is_whole(curve: Curves) -> Bool[Array, "*shape"]:
@@ -72,7 +81,7 @@ def carrier(curve: Curves) -> Curves:
 
 def covers(f: Curves, g: Curves) -> Bool[Array, "*shape"]:
     """Whether `f` contains all of `g`."""
-    aligned = (f[3] > 0) | (f[0] * g[0] + f[1] * g[1] > 0)
+    aligned = (is_circle(f)) | (f[0] * g[0] + f[1] * g[1] > 0)
     low, high = jnp.where(aligned, g[4], -g[5]), jnp.where(aligned, g[5], -g[4])
     return same_carrier(f, g) & (low >= f[4] - COINCIDENT) & (high <= f[5] + COINCIDENT)
 
@@ -84,11 +93,11 @@ def _within_extent(curve: Curves, x: Array, y: Array) -> Array:
 
 def lies_on(p: Points, curve: Curves) -> Bool[Array, "*shape"]:
     """Whether a point is on a curve, within its extent."""
-    x, y, size, is_circle = curve[0], curve[1], curve[2], curve[3] > 0
+    x, y, size = curve[0], curve[1], curve[2]
     dx, dy = p[0] - x, p[1] - y
     on_circle = jnp.abs(dx * dx + dy * dy - size * size) <= 2 * COINCIDENT * size
     on_line = jnp.abs(x * p[0] + y * p[1] - size) < COINCIDENT
-    return jnp.where(is_circle, on_circle, on_line & _within_extent(curve, p[0], p[1]))
+    return jnp.where(is_circle(curve), on_circle, on_line & _within_extent(curve, p[0], p[1]))
 
 
 def intersections(f: Curves, g: Curves) -> Float[Array, "2 2 *shape"]:
@@ -96,7 +105,7 @@ def intersections(f: Curves, g: Curves) -> Float[Array, "2 2 *shape"]:
 
     A tangency, like two lines, gives only the first. Coincident curves give none.
     """
-    f_round, g_round = f[3] > 0, g[3] > 0
+    f_round, g_round = is_circle(f), is_circle(g)
     cx, cy, radius = (jnp.where(f_round, f[k], g[k]) for k in range(3))
     ox, oy, other = (jnp.where(f_round, g[k], f[k]) for k in range(3))
 

@@ -11,7 +11,7 @@ from construct_search.kernel import curves as geometry
 
 LINE, CIRCLE = 0, 1
 _BLOCK = 8  # points compared in one turn of a loop
-MAX_CURVES = 64  # the curves through a point are kept as the bits of one word
+CURVE_CAPACITY = 64  # the curves through a point are kept as the bits of one word
 
 # A move is `(tool, i, j)`: the line through points i > j, or the circle about i through j.
 Move = Int[Array, "3"]
@@ -115,7 +115,7 @@ def _undrawn(figure: Figure) -> MoveMask:
     word = jnp.uint32 if curves.shape[1] <= 32 else jnp.uint64
     bits = word(1) << jnp.arange(curves.shape[1], dtype=word)[:, None]
     on = jnp.where(geometry.lies_on(points, curves) & geometry.is_whole(curves), bits, 0)
-    is_circle = curves[3] > 0
+    is_circle = geometry.is_circle(curves)
     about = jnp.where(geometry.same_point(points, curves[:2]) & is_circle, bits, 0)
     on, about = on.sum(0, dtype=word), about.sum(0, dtype=word)
     on_line = on & jnp.where(is_circle, 0, bits).sum(dtype=word)

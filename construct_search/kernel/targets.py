@@ -9,7 +9,7 @@ from jaxtyping import Array, Bool, Float, Int
 from construct_search.kernel import curves as geometry
 from construct_search.kernel.figure import Figure, append_new, unknown
 
-MAX_AIMS = 64
+AIM_CAPACITY = 64
 
 
 class Targets(NamedTuple):
@@ -84,6 +84,8 @@ def aim_points(
         found = geometry.intersections(wanted, figure.curves).reshape(2, -1)
         return append_new(*aims, found, unknown(figure, found) & wanted_curves[k])
 
-    aims = append_new(jnp.full((2, MAX_AIMS), jnp.nan), jnp.int32(0), targets.points, wanted_points)
+    aims = append_new(
+        jnp.full((2, AIM_CAPACITY), jnp.nan), jnp.int32(0), targets.points, wanted_points
+    )
     points, count = jax.lax.fori_loop(0, targets.curve_count, add_crossings, aims)
-    return points, jnp.minimum(count, MAX_AIMS)
+    return points, jnp.minimum(count, AIM_CAPACITY)

@@ -1,1 +1,1 @@
-"""Finds constructions. The kernel does the geometry; these modules keep the books."""
+"""Finds constructions. The kernel does the geometry; these modules keep the incumbent."""

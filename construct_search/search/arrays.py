@@ -9,7 +9,7 @@ from jaxtyping import Bool, Float, Int
 
 from construct_search.geometry.shapes import Circle, Point, Shape, Straight, StraightKind
 from construct_search.kernel import curves as geometry
-from construct_search.search.devices import padded, program
+from construct_search.search.devices import jitted, padded
 
 Points = Float[np.ndarray, "2 n"]
 Curves = Float[np.ndarray, "6 n"]
@@ -67,7 +67,7 @@ def carriers(curves: Curves) -> Curves:
 
 def _table(function: Callable[[Any, Any], Any]) -> Callable[[np.ndarray, np.ndarray], np.ndarray]:
     """`function` over all pairs of two lists, tile by tile so that one program serves."""
-    tile = program(lambda rows, columns: function(rows[:, :, None], columns[:, None]))
+    tile = jitted(lambda rows, columns: function(rows[:, :, None], columns[:, None]))
 
     def tiles(array: np.ndarray) -> list[np.ndarray]:
         return [padded(array[:, k:], _TILE) for k in range(0, max(array.shape[1], 1), _TILE)]
@@ -137,7 +137,9 @@ def keys(objects: Float[np.ndarray, "components *n"]) -> Int[np.ndarray, "*n"]:
     """A hash of each point or curve. Equal objects nearly always share it."""
     values = np.nan_to_num(objects[:4])
     if len(values) == 4:  # a line's normal may point either way
-        values[:3] *= np.where((values[3] == 0) & (values[0] + 0.731 * values[1] < 0), -1, 1)
+        values[:3] *= np.where(
+            ~geometry.is_circle(values) & (values[0] + 0.731 * values[1] < 0), -1, 1
+        )
     key = np.zeros(values.shape[1:], np.int64)
     for row in np.floor(values / KEY_STEP + 0.4142).astype(np.int64):
         key = (key ^ (key >> 29) ^ row) * 0x5851F42D4C957F2D

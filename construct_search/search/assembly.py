@@ -8,9 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from construct_search.geometry.shapes import Shape
+from construct_search.kernel.curves import is_circle
 from construct_search.model.steps import Operation, Step, name_supply, reserved_names
 from construct_search.search import arrays
-from construct_search.search.instance import PLANE, Board, FreePoint
+from construct_search.search.instance import PLANE, FreePoint, Instance
 
 
 class Sketch(NamedTuple):
@@ -39,12 +40,12 @@ class _Derivation(NamedTuple):
     points: dict[int, tuple[int, int] | None]  # the two curves of each, if it is a crossing
 
 
-def incidences(board: Board, sketch: Sketch) -> Incidences:
+def incidences(instance: Instance, sketch: Sketch) -> Incidences:
     """Which points a sketch makes, and how they lie on its curves."""
-    curves = np.hstack([board.curves, sketch.curves])
-    curves = curves[:, arrays.distinct(arrays.coverage(curves, curves)) | _givens(board, curves)]
-    named = len(board.point_names)
-    placed = np.hstack([board.points[:, :named], arrays.from_complex(p.at for p in sketch.free)])
+    curves = np.hstack([instance.curves, sketch.curves])
+    curves = curves[:, arrays.distinct(arrays.coverage(curves, curves)) | _givens(instance, curves)]
+    named = len(instance.point_names)
+    placed = np.hstack([instance.points[:, :named], arrays.from_complex(p.at for p in sketch.free)])
     table = arrays.crossings(curves, curves)
     which, later, earlier = np.nonzero(np.tril(~np.isnan(table[0]), -1))
     order = np.lexsort((earlier, later))
@@ -62,20 +63,20 @@ def incidences(board: Board, sketch: Sketch) -> Incidences:
     return Incidences(
         points=points,
         curves=curves,
-        given_curves=len(board.curve_names),
+        given_curves=len(instance.curve_names),
         named=named,
         placed=placed.shape[1],
         made_by=made_by,
         on=[np.flatnonzero(column).tolist() for column in arrays.incidence(points, curves).T],
         centre=[
-            (int(row.argmax()) if row.any() else -1) if is_circle else None
-            for row, is_circle in zip(about, curves[3] > 0, strict=True)
+            (int(row.argmax()) if row.any() else -1) if is_round else None
+            for row, is_round in zip(about, is_circle(curves), strict=True)
         ],
     )
 
 
-def _givens(board: Board, curves: arrays.Curves) -> np.ndarray:
-    return np.arange(curves.shape[1]) < len(board.curve_names)
+def _givens(instance: Instance, curves: arrays.Curves) -> np.ndarray:
+    return np.arange(curves.shape[1]) < len(instance.curve_names)
 
 
 def _derive(table: Incidences, allowed: Iterable[int]) -> _Derivation:
@@ -141,18 +142,22 @@ def _essentials(table: Incidences, goal: Sequence[Shape]) -> tuple[_Derivation, 
 
 
 def _write_out(
-    board: Board, sketch: Sketch, table: Incidences, derived: _Derivation, goal_points: list[int]
+    instance: Instance,
+    sketch: Sketch,
+    table: Incidences,
+    derived: _Derivation,
+    goal_points: list[int],
 ) -> tuple[Step, ...]:
-    taken = reserved_names(board.problem.given)
+    taken = reserved_names(instance.problem.given)
     names = {op: name_supply(op, taken) for op in ("intersect", "line", "circle")}
-    point_names = dict(enumerate(board.point_names))
-    curve_names = dict(enumerate(board.curve_names))
+    point_names = dict(enumerate(instance.point_names))
+    curve_names = dict(enumerate(instance.curve_names))
     steps = []
 
     def named_point(point: int) -> str:
         if point not in point_names:
             point_names[point] = name = next(names["intersect"])
-            at = board.frame.outside(complex(*table.points[:, point]))
+            at = instance.frame.outside(complex(*table.points[:, point]))
             if pair := derived.points[point]:
                 steps.append(Step(name, "intersect", tuple(curve_names[c] for c in pair), at))
             else:
@@ -177,15 +182,15 @@ class Assembled(NamedTuple):
     points: arrays.Points  # those that the steps use
 
 
-def assemble(board: Board, goal: Sequence[Shape], sketch: Sketch) -> Assembled | None:
+def assemble(instance: Instance, goal: Sequence[Shape], sketch: Sketch) -> Assembled | None:
     """The steps that reach `goal` with the sketch's curves, or None where they don't."""
-    table = incidences(board, sketch)
+    table = incidences(instance, sketch)
     if (essentials := _essentials(table, goal)) is None:
         return None
     derived, goal_points = essentials
     used = sorted({point for pair in derived.curves.values() for point in pair})
     return Assembled(
-        _write_out(board, sketch, table, derived, goal_points),
+        _write_out(instance, sketch, table, derived, goal_points),
         Sketch(sketch.free, table.curves[:, list(derived.curves)]),
         table.points[:, used],
     )

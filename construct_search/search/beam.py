@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from jaxtyping import Float, Int
 
+from construct_search.kernel.curves import is_circle
 from construct_search.search import arrays, moves
 from construct_search.search import frontier as batches
 from construct_search.search.assembly import Sketch
@@ -18,7 +19,7 @@ from construct_search.search.devices import spread
 from construct_search.search.exhaustive import Progress
 from construct_search.search.frontier import Frontier, Options, join, take
 from construct_search.search.goal import Goal
-from construct_search.search.instance import MAX_POINTS, Board, FreePoint
+from construct_search.search.instance import MAX_POINTS, FreePoint, Instance
 
 LEVEL_BYTES = 95 << 20  # of one level's figures, which exist in up to four copies
 FIGURES_PER_JOB = 2048
@@ -50,11 +51,11 @@ class _Children(NamedTuple):
     promise: Float[np.ndarray, "n"]  # less is better
 
 
-def landmarks(board: Board, goal: Goal, rng: np.random.Generator) -> arrays.Points:
+def landmarks(instance: Instance, goal: Goal, rng: np.random.Generator) -> arrays.Points:
     """Where the goal's curves meet each other and the givens."""
-    curves = np.hstack([goal.curves, arrays.carriers(board.curves)])
+    curves = np.hstack([goal.curves, arrays.carriers(instance.curves)])
     points = arrays.within(arrays.crossings(goal.curves, curves), LANDMARK_REACH)
-    return rng.permutation(points[:, ~arrays.coincidence(points, board.points).any(1)], axis=1)
+    return rng.permutation(points[:, ~arrays.coincidence(points, instance.points).any(1)], axis=1)
 
 
 def _ground_gained(goal: Goal, level: _Level) -> Float[np.ndarray, "batch"]:
@@ -64,7 +65,7 @@ def _ground_gained(goal: Goal, level: _Level) -> Float[np.ndarray, "batch"]:
     through = np.minimum(seen.curves_through[:, :points], 1)
     per_point = np.where(seen.point_index[:, :points] >= 0, 2, through)
     first, last = seen.first_on[:, :curves], seen.last_on[:, :curves]
-    support = (first >= 0) * 1 + ((first < last) & (goal.curves[3] == 0))
+    support = (first >= 0) * 1 + ((first < last) & ~is_circle(goal.curves))
     per_curve = np.where(seen.drawn[:, :curves], 3, support)
     point_worth = np.where(np.arange(points) < goal.required_points, 1, WAYPOINT_WORTH)
     curve_worth = np.where(np.arange(curves) < goal.required_curves, 1, WAYPOINT_WORTH)
@@ -156,7 +157,7 @@ def _choose(
 
 
 def beam(
-    board: Board,
+    instance: Instance,
     goal: Goal,
     roots: Sequence[tuple[FreePoint, ...]],
     length: int,
@@ -164,7 +165,7 @@ def beam(
     rng: np.random.Generator,
 ) -> Iterator[Progress]:
     """Looks for constructions of at most `length` moves, and pauses often."""
-    frontier = batches.start(board, goal, roots)
+    frontier = batches.start(instance, goal, roots)
     free_points = np.array([len(root) for root in roots])
     level = _Level(
         frontier=frontier,
@@ -178,7 +179,7 @@ def beam(
         plan = batches.triage(goal, frontier, moves_left)
         if len(plan.done):
             for row in plan.done[:64]:
-                curves = batches.drawn_curves(board, frontier, row)
+                curves = batches.drawn_curves(instance, frontier, row)
                 yield Progress(0, [Sketch(roots[frontier.root[row]], curves)])
             return
         children = yield from _choose(goal, level, plan, settings, rng)

@@ -63,7 +63,7 @@ def spread(work: Callable[[Item], Result], items: Sequence[Item]) -> Iterable[Re
     return map(work, items) if len(items) == 1 else _pool().map(work, items)
 
 
-def program(function: Callable[..., Any]) -> Callable[..., Any]:
+def jitted(function: Callable[..., Any]) -> Callable[..., Any]:
     """`function`, jitted in float64 on the calling worker's device, with NumPy results."""
 
     @functools.cache

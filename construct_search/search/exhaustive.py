@@ -16,7 +16,7 @@ from construct_search.search.assembly import Sketch
 from construct_search.search.devices import batch_factor, spread, worker_count
 from construct_search.search.frontier import Frontier, Options, join, take
 from construct_search.search.goal import Goal
-from construct_search.search.instance import MAX_POINTS, Board, FreePoint
+from construct_search.search.instance import MAX_POINTS, FreePoint, Instance
 
 PLAYS_PER_JOB = 8192
 PAIRS_PER_JOB = 1 << 18  # bounds the moves that one job can add to the stack
@@ -24,7 +24,7 @@ JOBS_PER_WORKER = 2
 
 
 # Given a figure's points and curves, which of the points may be used.
-Perceiver = Callable[[Board, arrays.Points, arrays.Curves], np.ndarray]
+Perceiver = Callable[[Instance, arrays.Points, arrays.Curves], np.ndarray]
 
 
 class Progress(NamedTuple):
@@ -53,7 +53,7 @@ class _Outcome(NamedTuple):
 
 
 class _Search(NamedTuple):
-    board: Board
+    instance: Instance
     goal: Goal
     roots: Sequence[tuple[FreePoint, ...]]
     length: int
@@ -67,7 +67,7 @@ class _Search(NamedTuple):
         for row, curves, count in zip(
             points, frontier.figures.curves, frontier.figures.curve_count, strict=True
         ):
-            row[:, ~self.perceive(self.board, row, curves[:, :count])] = np.nan
+            row[:, ~self.perceive(self.instance, row, curves[:, :count])] = np.nan
         return batches.advance(self.goal, frontier.figures._replace(points=points), frontier.root)
 
     def in_order(self, frontier: Frontier, options: Options, floor: moves.Codes) -> _Pending:
@@ -85,7 +85,9 @@ class _Search(NamedTuple):
             (2 * depth + 1, _Pending(frontier, parent, floor[parent], code)),
         ]
         sketches = [
-            Sketch(self.roots[frontier.root[row]], batches.drawn_curves(self.board, frontier, row))
+            Sketch(
+                self.roots[frontier.root[row]], batches.drawn_curves(self.instance, frontier, row)
+            )
             for row in plan.done
         ]
         lossy = bool(frontier.figures.point_count.max() > MAX_POINTS)
@@ -134,16 +136,18 @@ def _next_job(piles: dict[int, list[_Pending]]) -> tuple[int, list[_Pending]]:
 
 
 def exhaust(
-    board: Board,
+    instance: Instance,
     goal: Goal,
     roots: Sequence[tuple[FreePoint, ...]],
     length: int,
     perceive: Perceiver | None = None,
 ) -> Iterator[Progress]:
     """Finds every construction of at most `length` moves, and pauses after each round."""
-    search = _Search(board, goal, roots, length, perceive)
+    search = _Search(instance, goal, roots, length, perceive)
     piles: dict[int, list[_Pending]] = defaultdict(list)
-    first = search.sort_out(batches.start(board, goal, roots), np.full(len(roots), moves.NONE), 0)
+    first = search.sort_out(
+        batches.start(instance, goal, roots), np.full(len(roots), moves.NONE), 0
+    )
     outcomes = [first]
     while True:
         for pending, progress in outcomes:

@@ -8,16 +8,16 @@ import numpy as np
 from jaxtyping import Bool, Int
 
 from construct_search.kernel import figure as rules
-from construct_search.kernel.targets import MAX_AIMS, Survey, Targets, aim_points, survey
+from construct_search.kernel.targets import AIM_CAPACITY, Survey, Targets, aim_points, survey
 from construct_search.search import arrays, moves
-from construct_search.search.devices import batch_factor, bucket, padded, program
+from construct_search.search.devices import batch_factor, bucket, jitted, padded
 from construct_search.search.goal import Goal, outlook
-from construct_search.search.instance import MAX_POINTS, Board, FreePoint
+from construct_search.search.instance import MAX_POINTS, FreePoint, Instance
 
 Batch = TypeVar("Batch")
 
 # Shapes come in few sizes, so that few programs are compiled.
-CURVE_ROOM = (6, 8, 12, 16, 32, rules.MAX_CURVES)
+CURVE_ROOM = (6, 8, 12, 16, 32, rules.CURVE_CAPACITY)
 POINT_ROOM_TO_PLAY = (32, 48, 64, MAX_POINTS)
 POINT_ROOM_TO_SCAN = (24, 32, 48, 64, 96, MAX_POINTS)
 PAIRS_PER_CALL = 1 << 20  # keeps a call's arrays in a core's own cache
@@ -81,7 +81,7 @@ def _calls(batch: Any, count: int, size: int) -> list[tuple[int, Any]]:
     ]
 
 
-@program
+@jitted
 def _play(
     figures: rules.Figure, played: jax.Array | None, targets: Targets
 ) -> tuple[rules.Figure, Survey]:
@@ -89,12 +89,12 @@ def _play(
     return figures, jax.vmap(survey, (0, None))(figures, targets)
 
 
-@program
+@jitted
 def _candidates(figures: rules.Figure) -> jax.Array:
     return jax.vmap(rules.candidate_moves)(figures)
 
 
-@program
+@jitted
 def _aimed(figures: rules.Figure, points: jax.Array, curves: jax.Array, targets: Targets) -> Any:
     aims, counts = jax.vmap(aim_points, (0, None, 0, 0))(figures, targets, points, curves)
     return jax.vmap(rules.moves_through, (0, 0, None))(figures, aims, counts.max())
@@ -114,14 +114,16 @@ def advance(
     return Frontier(figures, seen, root)
 
 
-def start(board: Board, goal: Goal, roots: Sequence[Sequence[FreePoint]]) -> Frontier:
-    """The board with each set of free points."""
-    points = [np.hstack([board.points, arrays.from_complex(p.at for p in root)]) for root in roots]
-    figures = board.figure._replace(
+def start(instance: Instance, goal: Goal, roots: Sequence[Sequence[FreePoint]]) -> Frontier:
+    """The instance with each set of free points."""
+    points = [
+        np.hstack([instance.points, arrays.from_complex(p.at for p in root)]) for root in roots
+    ]
+    figures = instance.figure._replace(
         points=np.stack([padded(some, MAX_POINTS) for some in points]),
-        curves=np.repeat(board.figure.curves[None], len(roots), 0),
-        point_count=board.figure.point_count + np.array([len(root) for root in roots], np.int32),
-        curve_count=np.repeat(board.figure.curve_count, len(roots)),
+        curves=np.repeat(instance.figure.curves[None], len(roots), 0),
+        point_count=instance.figure.point_count + np.array([len(root) for root in roots], np.int32),
+        curve_count=np.repeat(instance.figure.curve_count, len(roots)),
     )
     return advance(goal, figures, np.arange(len(roots), dtype=np.int32))
 
@@ -187,7 +189,7 @@ def triage(goal: Goal, frontier: Frontier, moves_left: int) -> Triage:
     points = np.where(has_urgent, urgent & (urgent.cumsum(1) == 1), ahead.missing_points)
     curves = ahead.missing_curves & ~has_urgent
     most_aims = points.sum(1) + 2 * curves.sum(1) * frontier.figures.curve_count
-    last = (spare == 1) & (most_aims <= MAX_AIMS) & (not goal.overlaps_given)
+    last = (spare == 1) & (most_aims <= AIM_CAPACITY) & (not goal.overlaps_given)
     aiming = has_urgent[:, 0] | last
 
     rows = np.flatnonzero(forced).astype(np.int32)
@@ -201,7 +203,7 @@ def triage(goal: Goal, frontier: Frontier, moves_left: int) -> Triage:
     )
 
 
-def drawn_curves(board: Board, frontier: Frontier, row: int) -> arrays.Curves:
+def drawn_curves(instance: Instance, frontier: Frontier, row: int) -> arrays.Curves:
     """What one figure has added to the givens."""
     figures = frontier.figures
-    return figures.curves[row, :, board.figure.curve_count : figures.curve_count[row]]
+    return figures.curves[row, :, instance.figure.curve_count : figures.curve_count[row]]

@@ -8,11 +8,12 @@ import numpy as np
 from jaxtyping import Bool, Int
 
 from construct_search.geometry.shapes import Shape
+from construct_search.kernel.curves import is_circle
 from construct_search.kernel.figure import CIRCLE, LINE
 from construct_search.kernel.targets import Targets
 from construct_search.search import arrays, moves
 from construct_search.search.devices import bucket, padded
-from construct_search.search.instance import Board
+from construct_search.search.instance import Instance
 
 TARGET_ROOM = (8, 32)
 
@@ -46,32 +47,32 @@ def _joined(required: np.ndarray, optional: np.ndarray, same: np.ndarray) -> tup
 
 
 def goal_on(
-    board: Board,
+    instance: Instance,
     shapes: Sequence[Shape],
     waypoints: arrays.Points | None = None,
     waycurves: arrays.Curves | None = None,
 ) -> Goal:
-    """The targets for one of the board's goals, less the curves that are given already."""
+    """The targets for one of the instance's goals, less the curves that are given already."""
     wanted = arrays.curves_of(shapes)
-    wanted = arrays.carriers(wanted[:, ~arrays.coverage(board.curves, wanted).any(0)])
+    wanted = arrays.carriers(wanted[:, ~arrays.coverage(instance.curves, wanted).any(0)])
     waypoints = np.empty((2, 0)) if waypoints is None else waypoints
     waycurves = np.empty((6, 0)) if waycurves is None else waycurves
     every = np.hstack([wanted, waycurves])
     curves, required_curves = _joined(wanted, waycurves, arrays.coverage(every, every))
-    needed = np.hstack([arrays.points_of(shapes), wanted[:2, wanted[3] > 0]])
+    needed = np.hstack([arrays.points_of(shapes), wanted[:2, is_circle(wanted)]])
     every = np.hstack([needed, waypoints])
     points, required_points = _joined(needed, waypoints, arrays.coincidence(every, every))
     about = arrays.coincidence(points, curves[:2])
     return Goal(
         shapes=tuple(shapes),
-        tools=("line" in board.problem.tools, "circle" in board.problem.tools),
+        tools=("line" in instance.problem.tools, "circle" in instance.problem.tools),
         points=points,
         curves=curves,
         required_points=required_points,
         required_curves=required_curves,
         on=arrays.incidence(points, curves),
         centre=about.argmax(0) if len(about) else np.zeros(curves.shape[1], int),
-        overlaps_given=bool(arrays.coverage(wanted, board.curves).any()),
+        overlaps_given=bool(arrays.coverage(wanted, instance.curves).any()),
     )
 
 
@@ -102,7 +103,7 @@ def outlook(goal: Goal, seen: Any) -> Outlook:
     goal_move = np.full(len(missing_points), moves.NONE, np.int32)
     for k in range(curves):
         first, last = seen.first_on[:, k], seen.last_on[:, k]
-        if goal.curves[3, k] > 0:
+        if is_circle(goal.curves)[k]:
             centre = seen.point_index[:, goal.centre[k]]
             ready, move = (centre >= 0) & (first >= 0), (CIRCLE, centre, first)
         else:

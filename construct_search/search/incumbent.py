@@ -9,7 +9,7 @@ from construct_search.model.steps import Step, count_moves
 from construct_search.search.assembly import Assembled, Sketch, assemble
 from construct_search.search.exhaustive import Perceiver, Progress
 from construct_search.search.goal import Goal
-from construct_search.search.instance import Board, FreePoint, host_choices, scatter
+from construct_search.search.instance import FreePoint, Instance, host_choices, scatter
 from construct_search.verification.verdict import verify
 
 MAX_FREE_POINTS = 3
@@ -34,10 +34,10 @@ class Finding:
 
 
 @dataclass
-class Books:
+class Incumbent:
     """What the strategies share."""
 
-    board: Board
+    instance: Instance
     goals: list[Goal]
     free_points: int
     bound: int  # only a construction of at most this many moves is news
@@ -57,10 +57,10 @@ class Books:
     def consider(self, goal: Goal, sketch: Sketch, keep_as_plan: bool = False) -> None:
         if not keep_as_plan and sketch.curves.shape[1] > self.bound:
             return
-        if (assembled := assemble(self.board, goal.shapes, sketch)) is None:
+        if (assembled := assemble(self.instance, goal.shapes, sketch)) is None:
             return
         moves = count_moves(assembled.steps)
-        verdict = verify(self.board.problem, assembled.steps)
+        verdict = verify(self.instance.problem, assembled.steps)
         if verdict.fragile:
             self.doubted = min(self.doubted, moves)
         if verdict.fault:
@@ -79,9 +79,9 @@ class Books:
     def roots(
         self, goal: Goal, count: int, rng: np.random.Generator
     ) -> list[tuple[FreePoint, ...]]:
-        choices = host_choices(self.board, goal.shapes, count)
+        choices = host_choices(self.instance, goal.shapes, count)
         placements = max(PLACEMENTS // len(choices), 1) if count else 1
-        return [scatter(self.board, hosts, rng) for hosts in choices * placements]
+        return [scatter(self.instance, hosts, rng) for hosts in choices * placements]
 
     def finding(self, **ending: bool) -> Finding:
         steps = self.best[1].steps if self.best else None

@@ -14,14 +14,14 @@ from construct_search.geometry.shapes import Circle, Curve, Point, Shape, moved
 from construct_search.kernel.figure import figure_of
 from construct_search.model.problem import Problem
 from construct_search.search import arrays
-from construct_search.search.devices import padded, program
+from construct_search.search.devices import jitted, padded
 
 MAX_POINTS = 128
 ROOM_FOR_GIVEN_CURVES = 32
 PLANE = -1  # the host of a free point that is on no curve
-ELBOW_ROOM = 0.2  # a free point keeps this far from the others where it can
+MIN_SPACING = 0.2  # a free point keeps this far from the others where it can
 
-_figure_of = program(figure_of)
+_figure_of = jitted(figure_of)
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,7 @@ class FreePoint:
 
 
 @dataclass(frozen=True)
-class Board:
+class Instance:
     problem: Problem
     frame: Frame
     point_names: tuple[str, ...]
@@ -50,8 +50,8 @@ class Board:
         return self.figure.curves[:, : self.figure.curve_count]
 
 
-def set_up(problem: Problem) -> Board:
-    """The board before the first move."""
+def set_up(problem: Problem) -> Instance:
+    """The instance before the first move."""
     frame = frame_of([*problem.given.values()], problem.goals[0])
     given = {name: frame.inside(shape) for name, shape in problem.given.items()}
     points = arrays.points_of(given.values())
@@ -67,7 +67,7 @@ def set_up(problem: Problem) -> Board:
     for goal in (tuple(map(frame.inside, goal)) for goal in problem.goals):
         if {symmetry.image(goal, m) for m in motions}.isdisjoint(map(symmetry.image, goals)):
             goals.append(goal)
-    return Board(
+    return Instance(
         problem=problem,
         frame=frame,
         point_names=tuple(itertools.compress(point_names, unique)),
@@ -79,18 +79,18 @@ def set_up(problem: Problem) -> Board:
     )
 
 
-def host_choices(board: Board, goal: Sequence[Shape], count: int) -> list[tuple[int, ...]]:
+def host_choices(instance: Instance, goal: Sequence[Shape], count: int) -> list[tuple[int, ...]]:
     """The ways to share `count` free points among the given curves and the plane.
 
     Of choices that mirror each other, in the givens and in the goal alike, one is kept.
     """
-    index = {symmetry.signature(curve): k for k, curve in enumerate(board.given_curves)}
+    index = {symmetry.signature(curve): k for k, curve in enumerate(instance.given_curves)}
     shuffles = [
-        [*(index[symmetry.signature(moved(curve, m))] for curve in board.given_curves), PLANE]
-        for m in board.symmetries
+        [*(index[symmetry.signature(moved(curve, m))] for curve in instance.given_curves), PLANE]
+        for m in instance.symmetries
         if symmetry.image(goal, m) == symmetry.image(goal)
     ]
-    hosts = range(PLANE, len(board.given_curves))
+    hosts = range(PLANE, len(instance.given_curves))
     return [
         choice
         for choice in itertools.combinations_with_replacement(hosts, count)
@@ -111,17 +111,19 @@ def _somewhere_on(curve: Curve | None, rng: np.random.Generator) -> complex:
     return curve.foot(0j) + rng.uniform(-1.2, 1.2) * curve.direction
 
 
-def scatter(board: Board, hosts: Sequence[int], rng: np.random.Generator) -> tuple[FreePoint, ...]:
+def scatter(
+    instance: Instance, hosts: Sequence[int], rng: np.random.Generator
+) -> tuple[FreePoint, ...]:
     """A free point in general position on each of `hosts`."""
-    taken = [complex(x, y) for x, y in board.points.T]
+    taken = [complex(x, y) for x, y in instance.points.T]
     placed = []
     for host in hosts:
-        curve = None if host == PLANE else board.given_curves[host]
-        others = [c for c in board.given_curves if c is not curve]
+        curve = None if host == PLANE else instance.given_curves[host]
+        others = [c for c in instance.given_curves if c is not curve]
 
         def room(at: complex, others: list[Curve] = others) -> float:
             neighbours = [*taken, *(c.nearest(at) for c in others)]
-            return min([ELBOW_ROOM, *(abs(at - p) for p in neighbours)])
+            return min([MIN_SPACING, *(abs(at - p) for p in neighbours)])
 
         taken.append(max((_somewhere_on(curve, rng) for _ in range(6)), key=room))
         placed.append(FreePoint(host, taken[-1]))

@@ -8,8 +8,8 @@ import numpy as np
 from construct_search.model.problem import Problem
 from construct_search.search.exhaustive import Perceiver
 from construct_search.search.goal import goal_on
-from construct_search.search.incumbent import MAX_FREE_POINTS, Books, Finding
-from construct_search.search.instance import Board, set_up
+from construct_search.search.incumbent import MAX_FREE_POINTS, Finding, Incumbent
+from construct_search.search.instance import Instance, set_up
 from construct_search.search.planner import plans as planner
 from construct_search.search.strategies import Strategy, planning, proving, shortening
 
@@ -19,21 +19,21 @@ RICH_FIGURE = 8  # points
 HEAD_START, HEAD_START_UNDER_LIMIT = 200_000, 2_000_000
 
 
-def usual_free_points(board: Board) -> int:
+def usual_free_points(instance: Instance) -> int:
     """The fewer points a figure offers, the more free ones it is allowed."""
-    points = board.points.shape[1]
+    points = instance.points.shape[1]
     return 0 if points >= RICH_FIGURE else int(np.clip(4 - points, 1, MAX_FREE_POINTS))
 
 
 def _take_turns(
-    books: Books, provers: Iterable[Strategy], others: list[Strategy], head_start: int
+    incumbent: Incumbent, provers: Iterable[Strategy], others: list[Strategy], head_start: int
 ) -> Iterator[None]:
     """Resumes whichever strategy has had least for its share, until the provers are done."""
     used = dict.fromkeys(provers, 0.0)
     remaining = set(used)
-    head_start_ends = time.monotonic() + (books.deadline - time.monotonic()) / 4
+    head_start_ends = time.monotonic() + (incumbent.deadline - time.monotonic()) / 4
     while remaining:
-        if others and (books.figures > head_start or time.monotonic() > head_start_ends):
+        if others and (incumbent.figures > head_start or time.monotonic() > head_start_ends):
             used |= dict.fromkeys(others, 0.0)
             others = []
         strategy = min(used, key=used.__getitem__)
@@ -56,28 +56,28 @@ def search(
     perceive: Perceiver | None = None,
 ) -> Finding:
     """The shortest construction found by `deadline` (of `time.monotonic`) or by Ctrl-C."""
-    board = set_up(problem)
+    instance = set_up(problem)
     allowed = planner.FREE_POINTS if free_points is None else free_points
     exhaustive_free_points = (
-        usual_free_points(board) if free_points is None else min(allowed, MAX_FREE_POINTS)
+        usual_free_points(instance) if free_points is None else min(allowed, MAX_FREE_POINTS)
     )
-    books = Books(
-        board=board,
-        goals=[goal_on(board, shapes) for shapes in board.goals],
+    incumbent = Incumbent(
+        instance=instance,
+        goals=[goal_on(instance, shapes) for shapes in instance.goals],
         free_points=allowed,
         bound=planner.MAX_CURVES if max_moves is None else max_moves,
         deadline=deadline,
         perceive=perceive,
         searched=[-1] * (exhaustive_free_points + 1),
     )
-    provers = [proving(books, count) for count in range(exhaustive_free_points + 1)]
-    others = [] if perceive else [planning(books), shortening(books)]
+    provers = [proving(incumbent, count) for count in range(exhaustive_free_points + 1)]
+    others = [] if perceive else [planning(incumbent), shortening(incumbent)]
     head_start = HEAD_START if max_moves is None else HEAD_START_UNDER_LIMIT
     try:
-        for _ in _take_turns(books, provers, others, head_start):
-            watch(books.finding())
+        for _ in _take_turns(incumbent, provers, others, head_start):
+            watch(incumbent.finding())
             if time.monotonic() > deadline:
-                return books.finding()
+                return incumbent.finding()
     except KeyboardInterrupt:
-        return books.finding(interrupted=True)
-    return books.finding(finished=True)
+        return incumbent.finding(interrupted=True)
+    return incumbent.finding(finished=True)

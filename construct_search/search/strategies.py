@@ -6,10 +6,11 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
+from construct_search.kernel.curves import is_circle
 from construct_search.search import arrays, beam
 from construct_search.search.exhaustive import exhaust
 from construct_search.search.goal import Goal, goal_on
-from construct_search.search.incumbent import DEEPEST, Books
+from construct_search.search.incumbent import DEEPEST, Incumbent
 from construct_search.search.planner import plans as planner
 
 GROWTH = 25  # in cost, at least, from one length to the next
@@ -23,44 +24,52 @@ Strategy = Iterator[float]
 
 
 def _one_length(
-    books: Books, free_points: int, length: int, rng: np.random.Generator
+    incumbent: Incumbent, free_points: int, length: int, rng: np.random.Generator
 ) -> Iterator[int]:
     """Searches one length with newly placed free points, and pauses with the figures visited."""
     searches = [
         zip(
             itertools.repeat(goal),
-            exhaust(books.board, goal, books.roots(goal, free_points, rng), length, books.perceive),
+            exhaust(
+                incumbent.instance,
+                goal,
+                incumbent.roots(goal, free_points, rng),
+                length,
+                incumbent.perceive,
+            ),
         )
-        for goal in books.goals
+        for goal in incumbent.goals
     ]
     for goal, progress in _interleaved(searches):
         if progress.lossy:
-            books.doubted = min(books.doubted, length)
-        yield from (0 for _ in books.record(goal, progress))
-        if length > books.bound:
+            incumbent.doubted = min(incumbent.doubted, length)
+        yield from (0 for _ in incumbent.record(goal, progress))
+        if length > incumbent.bound:
             return
         yield progress.figures
 
 
-def proving(books: Books, free_points: int) -> Strategy:
+def proving(incumbent: Incumbent, free_points: int) -> Strategy:
     """Rules out one length after another, with exactly this many free points."""
     share = (1.0, 1.0, 0.5, 0.25)[free_points]
     rng, hope = np.random.default_rng(free_points), 1.0
     for length in range(DEEPEST + 1):
         visited = 0
-        for figures in _one_length(books, free_points, length, rng):
+        for figures in _one_length(incumbent, free_points, length, rng):
             visited += figures
             yield share * hope
-        books.searched[free_points] = min(length, books.bound)
-        if length >= books.bound:
+        incumbent.searched[free_points] = min(length, incumbent.bound)
+        if length >= incumbent.bound:
             break
-        is_in_reach = GROWTH * visited < FIGURES_PER_SECOND * (books.deadline - time.monotonic())
+        is_in_reach = GROWTH * visited < FIGURES_PER_SECOND * (
+            incumbent.deadline - time.monotonic()
+        )
         hope = 1.0 if is_in_reach else 0.3
 
     # Whether curves meet can depend on where a free point lies, so try the last length again.
-    looks, allowance = SECOND_LOOKS[books.bound > EARLY_PROOF]
-    for _ in range(looks if free_points and 1 < books.bound <= DEEPEST else 0):
-        for figures in _one_length(books, free_points, books.bound, rng):
+    looks, allowance = SECOND_LOOKS[incumbent.bound > EARLY_PROOF]
+    for _ in range(looks if free_points and 1 < incumbent.bound <= DEEPEST else 0):
+        for figures in _one_length(incumbent, free_points, incumbent.bound, rng):
             if (allowance := allowance - figures) < 0:
                 return
             yield share
@@ -70,44 +79,46 @@ def _interleaved(searches: Iterable[Iterator]) -> Iterator:
     return (item for turn in itertools.zip_longest(*searches) for item in turn if item is not None)
 
 
-def planning(books: Books) -> Strategy:
+def planning(incumbent: Incumbent) -> Strategy:
     """Makes plan after plan: urgently until there is an answer, then for their waypoints."""
     rng = np.random.default_rng(0)
-    for goal in itertools.cycle(books.goals):
-        for sketch in planner.plan(books.board, goal, books.free_points, rng):
+    for goal in itertools.cycle(incumbent.goals):
+        for sketch in planner.plan(incumbent.instance, goal, incumbent.free_points, rng):
             if sketch:
-                books.consider(goal, sketch, keep_as_plan=True)
-            yield 0.25 if books.best else 2.0
-        yield 0.25 if books.best else 2.0
+                incumbent.consider(goal, sketch, keep_as_plan=True)
+            yield 0.25 if incumbent.best else 2.0
+        yield 0.25 if incumbent.best else 2.0
 
 
-def _waypoints(books: Books, goal: Goal, turn: int, rng: np.random.Generator) -> Goal:
+def _waypoints(incumbent: Incumbent, goal: Goal, turn: int, rng: np.random.Generator) -> Goal:
     """In turn: the goal's own landmarks, and the parts of one of the shortest plans."""
-    if turn % 2 and books.plans:
-        lengths = np.array([plan.sketch.curves.shape[1] for _, plan in books.plans])
-        goal, plan = books.plans[np.argmin(lengths + 3 * rng.random(len(lengths)))]
-        points = plan.points[:, ~arrays.coincidence(plan.points, books.board.points).any(1)]
-        lines = plan.sketch.curves[:, plan.sketch.curves[3] == 0]
-        return goal_on(books.board, goal.shapes, points[:, ::-1], lines[:, ::-1][:, :4])
-    return goal_on(books.board, goal.shapes, beam.landmarks(books.board, goal, rng)[:, :12])
+    if turn % 2 and incumbent.plans:
+        lengths = np.array([plan.sketch.curves.shape[1] for _, plan in incumbent.plans])
+        goal, plan = incumbent.plans[np.argmin(lengths + 3 * rng.random(len(lengths)))]
+        points = plan.points[:, ~arrays.coincidence(plan.points, incumbent.instance.points).any(1)]
+        lines = plan.sketch.curves[:, ~is_circle(plan.sketch.curves)]
+        return goal_on(incumbent.instance, goal.shapes, points[:, ::-1], lines[:, ::-1][:, :4])
+    return goal_on(
+        incumbent.instance, goal.shapes, beam.landmarks(incumbent.instance, goal, rng)[:, :12]
+    )
 
 
-def _beam_share(books: Books) -> float:
+def _beam_share(incumbent: Incumbent) -> float:
     """Most of the time, once there is something to shorten that is beyond an early proof."""
-    return 2.0 if books.best and books.bound > EARLY_PROOF else 0.5
+    return 2.0 if incumbent.best and incumbent.bound > EARLY_PROOF else 0.5
 
 
-def shortening(books: Books) -> Strategy:
+def shortening(incumbent: Incumbent) -> Strategy:
     """Runs ever wider beams for anything shorter than the best."""
     rng = np.random.default_rng(0)
     for turn in itertools.count():
-        goal = _waypoints(books, books.goals[turn // 2 % len(books.goals)], turn, rng)
-        counts = range(min(books.free_points, max(books.proving_free_points, 1)) + 1)
-        roots = [root for count in counts for root in books.roots(goal, count, rng)]
+        goal = _waypoints(incumbent, incumbent.goals[turn // 2 % len(incumbent.goals)], turn, rng)
+        counts = range(min(incumbent.free_points, max(incumbent.proving_free_points, 1)) + 1)
+        roots = [root for count in counts for root in incumbent.roots(goal, count, rng)]
         width = int(FIRST_WIDTH * WIDENING ** min(turn, 20))
         settings = beam.Settings(width, greed=rng.uniform(1.5, 4), noise=0.3)
-        length = min(books.bound, DEEPEST if books.best else DEEPEST_UNGUIDED)
-        for progress in beam.beam(books.board, goal, roots, length, settings, rng):
-            for _ in books.record(goal, progress):
-                yield _beam_share(books)
-        yield _beam_share(books)
+        length = min(incumbent.bound, DEEPEST if incumbent.best else DEEPEST_UNGUIDED)
+        for progress in beam.beam(incumbent.instance, goal, roots, length, settings, rng):
+            for _ in incumbent.record(goal, progress):
+                yield _beam_share(incumbent)
+        yield _beam_share(incumbent)

@@ -12,7 +12,7 @@ from construct_search.model.replay import BrokenStep, passes_through
 from construct_search.model.steps import Part, Step, count_moves, reserved_names
 from construct_search.search import arrays
 from construct_search.search.assembly import Incidences, Sketch
-from construct_search.search.instance import PLANE, Board
+from construct_search.search.instance import PLANE, Instance
 from construct_search.textbook.pen import Page, Planned
 from construct_search.textbook.ways import Way
 
@@ -97,13 +97,13 @@ def _with_use(page: Page, tool: str, inputs: Sequence[Planned], result: Shape) -
     return min(pages, key=_clutter)
 
 
-def opened(board: Board, sketch: Sketch, table: Incidences, chain: Sequence[Way]) -> Lesson:
+def opened(instance: Instance, sketch: Sketch, table: Incidences, chain: Sequence[Way]) -> Lesson:
     """The steps of a chain. Raises `BrokenStep` where a recipe meets a special position."""
-    frame, given = board.frame, board.problem.given
+    frame, given = instance.frame, instance.problem.given
     inside = [*arrays.shapes_of(table.curves), *(Point(p) for p in [1, 1j] @ table.points)]
     first_free = table.curves.shape[1] + table.named
     page, parts = Page(given, frame.scale, reserved_names(given)), []
-    names = dict(enumerate(board.curve_names))
+    names = dict(enumerate(instance.curve_names))
     for result, tool, inputs in chain:
         shape = moved(inside[result], lambda p: complex(frame.outside(p)), frame.scale)
         if tool == "free_point" and (host := sketch.free[result - first_free].host) != PLANE:

@@ -16,7 +16,7 @@ from construct_search.search import arrays
 from construct_search.search.assembly import Sketch, incidences
 from construct_search.search.goal import goal_on
 from construct_search.search.incumbent import Finding
-from construct_search.search.instance import PLANE, Board, FreePoint, set_up
+from construct_search.search.instance import PLANE, FreePoint, Instance, set_up
 from construct_search.search.planner import plans as planner
 from construct_search.search.portfolio import search
 from construct_search.textbook.opening import Lesson, opened
@@ -28,9 +28,9 @@ PATIENCE = 16  # plans in a row that are no plainer
 OBVIOUS = 1.5  # the effort of a single named step, which nothing betters
 
 
-def _with_corners(board: Board, shapes: Sequence[Shape]) -> tuple[list[Shape], list[Shape]]:
+def _with_corners(instance: Instance, shapes: Sequence[Shape]) -> tuple[list[Shape], list[Shape]]:
     """A class finds a polygon's corners and then joins them: what to find, and all to draw."""
-    curves = [*board.given_curves, *(s for s in shapes if not isinstance(s, Point))]
+    curves = [*instance.given_curves, *(s for s in shapes if not isinstance(s, Point))]
 
     def is_corner(at: complex) -> bool:
         return sum(passes_through(curve, at, 1.0) for curve in curves) > 1
@@ -44,22 +44,27 @@ def _with_corners(board: Board, shapes: Sequence[Shape]) -> tuple[list[Shape], l
     return [*corners, *(s for s in shapes if s not in sides)], [*corners, *shapes]
 
 
-def _plans(board: Board, free_points: int, deadline: float) -> Iterator[tuple[list[Shape], Sketch]]:
-    rng, goals = np.random.default_rng(0), [_with_corners(board, goal) for goal in board.goals]
+def _plans(
+    instance: Instance, free_points: int, deadline: float
+) -> Iterator[tuple[list[Shape], Sketch]]:
+    rng, goals = (
+        np.random.default_rng(0),
+        [_with_corners(instance, goal) for goal in instance.goals],
+    )
     for to_find, to_draw in itertools.islice(itertools.cycle(goals), ATTEMPTS):
         sides = arrays.carriers(arrays.curves_of(to_draw))
-        for sketch in planner.plan(board, goal_on(board, to_find), free_points, rng):
+        for sketch in planner.plan(instance, goal_on(instance, to_find), free_points, rng):
             if sketch:
                 yield to_draw, Sketch(sketch.free, np.hstack([sketch.curves, sides]))
             if time.monotonic() > deadline:
                 return
 
 
-def _sketch_of(board: Board, steps: Sequence[Step]) -> Sketch:
-    objects = replay(board.problem.given, steps, board.frame.scale)
-    made = [board.frame.inside(objects[step.id]) for step in steps]
+def _sketch_of(instance: Instance, steps: Sequence[Step]) -> Sketch:
+    objects = replay(instance.problem.given, steps, instance.frame.scale)
+    made = [instance.frame.inside(objects[step.id]) for step in steps]
     free = [
-        FreePoint(board.curve_names.index(step.inputs[0]) if step.inputs else PLANE, shape.at)
+        FreePoint(instance.curve_names.index(step.inputs[0]) if step.inputs else PLANE, shape.at)
         for step, shape in zip(steps, made, strict=True)
         if step.op == "free_point" and isinstance(shape, Point)
     ]
@@ -67,7 +72,7 @@ def _sketch_of(board: Board, steps: Sequence[Step]) -> Sketch:
 
 
 def _lessons(
-    board: Board,
+    instance: Instance,
     plans: Iterable[tuple[Sequence[Shape], Sketch]],
     max_moves: int | None,
     free_points: int | None,
@@ -75,15 +80,15 @@ def _lessons(
     """Verified lessons within the limits, each plainer than the last."""
     least, idle = np.inf, 0
     for goal, sketch in plans:
-        table, idle = incidences(board, sketch), idle + 1
+        table, idle = incidences(instance, sketch), idle + 1
         chain = plainest_chain(table, arrays.points_of(goal), arrays.curves_of(goal))
         if chain and effort_of(chain) < least - ALIKE:
             with contextlib.suppress(BrokenStep):
-                lesson = opened(board, sketch, table, chain)
+                lesson = opened(instance, sketch, table, chain)
                 picked = sum(step.op == "free_point" for step in lesson.steps)
                 used = (count_moves(lesson.steps), max_moves), (picked, free_points)
                 is_allowed = all(limit is None or count <= limit for count, limit in used)
-                if is_allowed and not verify(board.problem, lesson.steps).fault:
+                if is_allowed and not verify(instance.problem, lesson.steps).fault:
                     least, idle = effort_of(chain), 0
                     yield lesson
         if least < OBVIOUS or idle >= PATIENCE:
@@ -98,12 +103,12 @@ def teach(
     watch: Callable[[Finding], None],
 ) -> tuple[Finding, tuple[Part, ...]]:
     """The plainest lesson among the planner's. With none, the usual search's answer is retold."""
-    board, best = set_up(problem), None
+    instance, best = set_up(problem), None
     allowed = planner.FREE_POINTS if free_points is None else free_points
-    plans = _plans(board, allowed, (time.monotonic() + deadline) / 2)
+    plans = _plans(instance, allowed, (time.monotonic() + deadline) / 2)
     finding = Finding(None, searched=-1, free_points=allowed, figures=0)
     try:
-        for best in _lessons(board, plans, max_moves, free_points):
+        for best in _lessons(instance, plans, max_moves, free_points):
             watch(replace(finding, steps=best.steps))
     except KeyboardInterrupt:
         finding = replace(finding, interrupted=True)
@@ -111,6 +116,6 @@ def teach(
         finding = search(problem, deadline, max_moves, free_points, watch)
         if finding.steps:
             goal = problem.goals[verify(problem, finding.steps).goal]
-            found = [*map(board.frame.inside, goal)], _sketch_of(board, finding.steps)
-            best = next(_lessons(board, [found], max_moves, free_points), None)
+            found = [*map(instance.frame.inside, goal)], _sketch_of(instance, finding.steps)
+            best = next(_lessons(instance, [found], max_moves, free_points), None)
     return (replace(finding, steps=best.steps), best.parts) if best else (finding, ())

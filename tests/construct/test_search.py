@@ -21,10 +21,12 @@ PHI = (1 + 5**0.5) / 2
 
 
 def test_each_set_of_curves_is_visited_once():
-    board = set_up(reach(math.pi + math.e * 1j))
-    goal = goal_on(board, board.goals[0])
+    instance = set_up(reach(math.pi + math.e * 1j))
+    goal = goal_on(instance, instance.goals[0])
     # The last two moves are worked backwards, and none of them leads anywhere.
-    visited = [sum(p.figures for p in exhaust(board, goal, [()], depth + 2)) for depth in range(6)]
+    visited = [
+        sum(p.figures for p in exhaust(instance, goal, [()], depth + 2)) for depth in range(6)
+    ]
     assert np.diff(visited).tolist() == [3, 3, 16, 205, 5886]
 
 
@@ -164,12 +166,14 @@ def test_ctrl_c_returns_the_best_so_far():
 
 @pytest.mark.parametrize("name", ["incircle", "versines", "gothic-cupola"])
 def test_the_planner_reaches_deep_goals_with_no_unused_step(name):
-    board, rng = set_up(load(name).problem), np.random.default_rng(0)
-    goal = goal_on(board, board.goals[0])
-    sketch = next(s for _ in range(20) for s in planner.plan(board, goal, 2, rng) if s)
-    steps = assemble(board, goal.shapes, sketch).steps
-    assert not verify(board.problem, steps).fault
-    assert all(verify(board.problem, steps[:k] + steps[k + 1 :]).fault for k in range(len(steps)))
+    instance, rng = set_up(load(name).problem), np.random.default_rng(0)
+    goal = goal_on(instance, instance.goals[0])
+    sketch = next(s for _ in range(20) for s in planner.plan(instance, goal, 2, rng) if s)
+    steps = assemble(instance, goal.shapes, sketch).steps
+    assert not verify(instance.problem, steps).fault
+    assert all(
+        verify(instance.problem, steps[:k] + steps[k + 1 :]).fault for k in range(len(steps))
+    )
 
 
 def test_verification_names_what_fails():

@@ -10,7 +10,7 @@ from jaxtyping import Float, Int
 from construct_search.kernel.curves import lies_on
 from construct_search.kernel.figure import CIRCLE, LINE, passing_through_origin
 from construct_search.search import arrays
-from construct_search.search.devices import padded, program
+from construct_search.search.devices import jitted, padded
 from construct_search.search.goal import Goal
 from construct_search.search.planner import tools
 
@@ -104,8 +104,8 @@ def look_around(
     return View(offers, _crossings(offers, rng), hand)
 
 
-_passing = program(passing_through_origin)
-_lying_on = program(lambda points, curves: lies_on(points[:, None], curves[:, :, None]))
+_passing = jitted(passing_through_origin)
+_lying_on = jitted(lambda points, curves: lies_on(points[:, None], curves[:, :, None]))
 Route = tuple[float, arrays.Curves]  # a cost, and strokes whose last passes through some aim
 
 

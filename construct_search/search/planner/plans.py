@@ -14,7 +14,7 @@ from jaxtyping import Bool
 from construct_search.search import arrays
 from construct_search.search.assembly import Sketch
 from construct_search.search.goal import Goal
-from construct_search.search.instance import PLANE, Board, scatter
+from construct_search.search.instance import PLANE, Instance, scatter
 from construct_search.search.planner import tools
 from construct_search.search.planner.lookahead import (
     REACH,
@@ -146,29 +146,31 @@ def _finished(state: _State, goal: Goal) -> tuple[bool, Bool[np.ndarray, "curves
     return bool(has_points and not missing.any()), missing
 
 
-def _hosts_for(board: Board, limit: int, rng: np.random.Generator) -> list[int]:
+def _hosts_for(instance: Instance, limit: int, rng: np.random.Generator) -> list[int]:
     """Tools take points, so each given curve needs enough of them to be of use."""
-    if board.points.shape[1] > 1 and rng.random() < 0.5:  # they also crowd out useful points
+    if instance.points.shape[1] > 1 and rng.random() < 0.5:  # they also crowd out useful points
         return []
     hosts = []
-    for k, count in enumerate(arrays.incidence(board.points, board.curves).sum(0)):
+    for k, count in enumerate(arrays.incidence(instance.points, instance.curves).sum(0)):
         hosts += [k] * max(0, 2 - count)
-    if board.points.shape[1] + len(hosts) < 3 or "circle" not in board.problem.tools:
+    if instance.points.shape[1] + len(hosts) < 3 or "circle" not in instance.problem.tools:
         hosts += [PLANE] * int(rng.integers(3))
     return list(rng.permutation(hosts)[:limit]) if hosts else []
 
 
 def plan(
-    board: Board, goal: Goal, free_points: int, rng: np.random.Generator
+    instance: Instance, goal: Goal, free_points: int, rng: np.random.Generator
 ) -> Iterator[Sketch | None]:
     """One attempt. It pauses with None after each round, and ends with a sketch if it succeeds."""
-    free = scatter(board, _hosts_for(board, free_points, rng), rng)
-    state = _State(board.curves, np.hstack([board.points, arrays.from_complex(p.at for p in free)]))
+    free = scatter(instance, _hosts_for(instance, free_points, rng), rng)
+    state = _State(
+        instance.curves, np.hstack([instance.points, arrays.from_complex(p.at for p in free)])
+    )
     idle = 0
     for _ in range(MAX_ROUNDS):
         finished, missing = _finished(state, goal)
         if finished:
-            yield Sketch(free, state.curves[:, board.curves.shape[1] :])
+            yield Sketch(free, state.curves[:, instance.curves.shape[1] :])
         if finished or idle > PATIENCE or state.curves.shape[1] > MAX_CURVES:
             return
         gains = _gains(state, goal, missing, rng)

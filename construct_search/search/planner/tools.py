@@ -14,7 +14,7 @@ from construct_search.kernel.curves import (
     same_point,
 )
 from construct_search.model import tools as recipes
-from construct_search.search.devices import padded, program
+from construct_search.search.devices import jitted, padded
 
 MOST_STROKES = 5
 _USES_PER_CALL = 1024
@@ -77,15 +77,15 @@ def _strokes_of(tool: Tool) -> Callable[..., np.ndarray]:
         tool.draw(pen := _Pen(), *triples)
         return jnp.stack(pen.strokes, 1)
 
-    return program(strokes)
+    return jitted(strokes)
 
 
-_PROGRAMS = tuple(map(_strokes_of, TOOLS))
+_JITTED = tuple(map(_strokes_of, TOOLS))
 
 
 def use(tool: int, triples: Float[np.ndarray, "3 2 n"]) -> Float[np.ndarray, "6 strokes n"]:
     """The curves that a tool draws from each triple of points. The last is its result."""
     count = triples.shape[-1]
     starts = range(0, max(count, 1), _USES_PER_CALL)
-    parts = [_PROGRAMS[tool](padded(triples[..., k:], _USES_PER_CALL)) for k in starts]
+    parts = [_JITTED[tool](padded(triples[..., k:], _USES_PER_CALL)) for k in starts]
     return np.concatenate(parts, -1)[..., :count]

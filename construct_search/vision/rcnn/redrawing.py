@@ -8,19 +8,19 @@ import numpy as np
 from construct_search.geometry.shapes import Point
 from construct_search.render import diagram
 from construct_search.search import arrays
-from construct_search.search.instance import Board
+from construct_search.search.instance import Instance
 from construct_search.vision.rcnn.coco import ACROSS, MASK_REACH, channel_of
 from construct_search.vision.rcnn.reader import detect
 from puzzle_io.drawing import to_image
 
-PIXELS_PER_UNIT = 80  # of the board's frame, so that circles across the whole figure are in view
+PIXELS_PER_UNIT = 80  # of the instance's frame, so that circles across the whole figure are in view
 _VIEW = diagram.View(PIXELS_PER_UNIT, complex(diagram.WIDTH, diagram.HEIGHT) / 2)
 
 
-def points_seen(board: Board, points: arrays.Points, curves: arrays.Curves) -> np.ndarray:
+def points_seen(instance: Instance, points: arrays.Points, curves: arrays.Curves) -> np.ndarray:
     """Which of a figure's points are found in a picture of it, as a dot or as a crossing."""
     at = points[0] + 1j * points[1]
-    dots = [Point(p) for p in at[: len(board.point_names)]]
+    dots = [Point(p) for p in at[: len(instance.point_names)]]
     items = [
         diagram.Item(_VIEW.of(s), diagram.GIVEN, 2) for s in (*arrays.shapes_of(curves), *dots)
     ]
