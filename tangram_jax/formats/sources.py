@@ -10,7 +10,7 @@ import shapely
 from puzzle_io import InputError
 from puzzle_io.documents import read_json
 from puzzle_io.pictures import PictureLike, open_picture
-from tangram_jax.formats import picture, polygons
+from tangram_jax.formats import picture, polygons, svg
 from tangram_jax.formats.picture import Reading
 from tangram_jax.geometry.silhouette import tidied
 
@@ -27,7 +27,7 @@ def readings(source: Source) -> Iterator[Reading]:
     elif suffix == ".json":
         region = polygons.silhouette_from_json(read_json(str(source)))
     elif suffix == ".svg":
-        region = polygons.silhouette_from_svg(str(source))
+        region = svg.silhouette_from_svg(str(source))
     else:
         return picture.readings(open_picture(source))
     return iter([] if region.is_empty else [Reading(region, 0.0)])
