@@ -5,7 +5,7 @@ from PIL import Image, ImageChops
 
 from construct_search.geometry.shapes import Point, moved
 from construct_search.render.diagram import Item, draw_items
-from construct_search.vision.reading import Reading
+from construct_search.vision.infer.interpreting import Reading
 from puzzle_io.drawing import to_image
 from puzzle_io.pictures import Pixels
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from construct_search.vision.fit.carriers import Carrier, fit_circle
+from construct_search.vision.carriers import Carrier, fit_circle
 from construct_search.vision.fit.walking import Dot, Walks, clearance_of, tint_at
 from construct_search.vision.preprocess.ink import GOAL_TINT, Ink, sample
 

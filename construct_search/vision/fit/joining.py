@@ -1,41 +1,18 @@
 """Joins fitted strokes and dots into one measured figure, with shared corners."""
 
 import itertools
-from typing import NamedTuple
 
 import numpy as np
 
 from construct_search.geometry.shapes import Circle, Curve, Straight
 from construct_search.model.replay import meeting_points
-from construct_search.vision.fit.carriers import Carrier
-from construct_search.vision.fit.refitting import Fitted, Run, Stroke
+from construct_search.vision.carriers import Carrier
+from construct_search.vision.fit.refitting import Fitted, Run
+from construct_search.vision.measured import Measured, Spot, Stroke, Trace
 
 SHALLOWEST = np.sin(np.radians(4))  # a crossing flatter than this has no definite place
 MAX_CROSSINGS = 24
 UNMEASURED = 30.0  # pixels: the error of a point that only its curves locate
-
-
-class Spot(NamedTuple):
-    """A point. `role` says how it shows: "dot", "end", "crossing" or "centre"."""
-
-    at: complex
-    error: float
-    role: str
-    is_goal: bool
-    curves: tuple[int, ...] = ()  # those that it is on, or the centre of, by its nature
-
-
-class Trace(NamedTuple):
-    """A line or a circle. `ends` holds a line's end spots, with None where it runs on."""
-
-    stroke: Stroke
-    is_goal: bool
-    ends: tuple[int | None, int | None] = (None, None)
-
-
-class Measured(NamedTuple):
-    spots: list[Spot]
-    traces: list[Trace]
 
 
 def curve_of(carrier: Carrier) -> Curve:
@@ -63,15 +40,15 @@ def reaches(trace: Trace, run: Run, at: complex, slack: float) -> bool:
     )
 
 
-def _objects(stroke: Stroke) -> list[Run]:
+def _objects(stroke: Stroke, every: list[Run]) -> list[Run]:
     """A line's runs, where a given goes on beneath a goal that is drawn over it."""
     if stroke.carrier.radius:
         lengths = [
-            sum(r.end[0] - r.start[1] for r in stroke.runs if r.is_goal == c) for c in (False, True)
+            sum(r.end[0] - r.start[1] for r in every if r.is_goal == c) for c in (False, True)
         ]
-        return [stroke.runs[0]._replace(is_goal=lengths[1] > lengths[0])]
+        return [every[0]._replace(is_goal=lengths[1] > lengths[0])]
     runs: list[Run] = []
-    for run in stroke.runs:
+    for run in every:
         last_two = [*runs[-2:], run]
         is_unbroken = all(b.start[0] <= a.end[1] for a, b in itertools.pairwise(last_two))
         if is_unbroken and [r.is_goal for r in last_two] == [False, True, False]:
@@ -88,7 +65,11 @@ class _Joiner:
         self.width = fitted.width
         self.radii = [dot.radius for dot in fitted.dots]
         self.spots = [Spot(dot.at, dot.error, "dot", dot.is_goal) for dot in fitted.dots]
-        pairs = [(Trace(s, run.is_goal), run) for s in fitted.strokes for run in _objects(s)]
+        pairs = [
+            (Trace(s, run.is_goal), run)
+            for s, runs in zip(fitted.strokes, fitted.runs, strict=True)
+            for run in _objects(s, runs)
+        ]
         self.traces, self.runs = [t for t, _ in pairs], [run for _, run in pairs]
 
     def spot_at(self, spot: Spot) -> int:

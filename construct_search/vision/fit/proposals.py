@@ -5,7 +5,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from construct_search.vision.fit.carriers import Carrier, Positions, fit_circle, fit_line
+from construct_search.vision.carriers import Carrier, Positions, fit_circle, fit_line
 from construct_search.vision.preprocess.ink import Ink
 from construct_search.vision.preprocess.tidying import LETTER_HEIGHT
 from puzzle_io import InputError

@@ -6,10 +6,11 @@ from typing import NamedTuple
 import numpy as np
 from scipy import ndimage
 
-from construct_search.vision.fit.carriers import Carrier, Positions, refit
+from construct_search.vision.carriers import Carrier, refit
 from construct_search.vision.fit.dots import refitted_dots
 from construct_search.vision.fit.proposals import Proposals
 from construct_search.vision.fit.walking import Dot, Walk, Walks, clearance_of, tint_at, walk_along
+from construct_search.vision.measured import Stroke
 from construct_search.vision.preprocess.ink import GOAL_TINT, Ink, sample
 
 COLOUR_BLEED = 4.0  # pixels that JPEG spreads a colour
@@ -23,16 +24,10 @@ class Run(NamedTuple):
     end: tuple[float, float]
 
 
-class Stroke(NamedTuple):
-    carrier: Carrier
-    support: Positions  # where it was measured
-    error: float
-    runs: list[Run]
-
-
 class Fitted(NamedTuple):
     dots: list[Dot]
     strokes: list[Stroke]
+    runs: list[list[Run]]  # of each stroke
     width: float
 
 
@@ -63,7 +58,9 @@ def _runs(
             yield Run(bool(colour[part[0]]), (before, start), (end, after))
 
 
-def _refit_stroke(ink: Ink, carrier: Carrier, others: Walks, dots: Sequence[Dot]) -> Stroke | None:
+def _refit_stroke(
+    ink: Ink, carrier: Carrier, others: Walks, dots: Sequence[Dot]
+) -> tuple[Stroke, list[Run]] | None:
     """The carrier through the centres of those cross-sections that nothing else disturbs."""
     across = np.linspace(-1, 1, 17) * (ink.width / 2 + 1.5)
     for _ in range(2):
@@ -95,7 +92,7 @@ def _refit_stroke(ink: Ink, carrier: Carrier, others: Walks, dots: Sequence[Dot]
         )
     runs = list(_runs(ink, walk, own, is_goal, bool(carrier.radius)))
     scatter = float(np.sqrt(np.mean(carrier.offset(support) ** 2)))
-    return Stroke(carrier, support, 4 * scatter / np.sqrt(len(support)), runs) if runs else None
+    return (Stroke(carrier, support, 4 * scatter / np.sqrt(len(support))), runs) if runs else None
 
 
 def refitted(ink: Ink, proposals: Proposals) -> Fitted:
@@ -110,5 +107,5 @@ def refitted(ink: Ink, proposals: Proposals) -> Fitted:
         strokes = [stroke for stroke in found if stroke]
         if len(strokes) == len(carriers):
             break
-        carriers = [stroke.carrier for stroke in strokes]
-    return Fitted(dots, strokes, ink.width)
+        carriers = [stroke.carrier for stroke, _ in strokes]
+    return Fitted(dots, [s for s, _ in strokes], [runs for _, runs in strokes], ink.width)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from jaxtyping import Bool, Float
 
-from construct_search.vision.fit.carriers import Carrier, Positions
+from construct_search.vision.carriers import Carrier, Positions
 from construct_search.vision.preprocess.ink import Ink, sample
 
 

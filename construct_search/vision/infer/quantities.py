@@ -12,9 +12,8 @@ from typing import Literal
 import numpy as np
 from jaxtyping import Bool, Float
 
-from construct_search.vision.fit.carriers import Carrier
-from construct_search.vision.fit.joining import Measured, Spot
-from construct_search.vision.fit.refitting import Stroke
+from construct_search.vision.carriers import Carrier
+from construct_search.vision.measured import Measured, Spot, Stroke
 
 Kind = Literal["x", "y", "apart", "heading", "offset", "angle", "radius", "level", "to_middle"]
 Quantity = tuple[Kind, int, int, int]

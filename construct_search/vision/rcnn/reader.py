@@ -10,7 +10,7 @@ import torch
 from detectron2.modeling import build_model
 from jaxtyping import Bool
 
-from construct_search.vision.fit.carriers import Carrier
+from construct_search.vision.carriers import Carrier
 from construct_search.vision.fit.proposals import (
     Proposals,
     Ridges,
