@@ -1,5 +1,4 @@
 from .api import InputError as InputError
-from .api import Solution as Solution
 from .api import check_answer as check_answer
 from .api import solve as solve
 from .generator import generate as generate
@@ -9,3 +8,4 @@ from .geometry.pieces import Piece as Piece
 from .prediction import Predictor as Predictor
 from .prediction import predict as predict
 from .render.figures import draw as draw
+from .solver.solution import Solution as Solution

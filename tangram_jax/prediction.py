@@ -16,13 +16,14 @@ from flax import traverse_util
 from puzzle_io import InputError
 from puzzle_io.files import PathLike
 from puzzle_io.pictures import PictureLike, open_picture
-from tangram_jax.api import BLANK, obstacle
+from tangram_jax.api import BLANK
 from tangram_jax.formats.picture import readings
 from tangram_jax.geometry.raster import Mask, painted
 from tangram_jax.geometry.silhouette import Silhouette, leg_of
 from tangram_jax.models import Placer
 from tangram_jax.placer.assembling import place_pieces
 from tangram_jax.render.cuts import LEG, SIZE, cut_picture
+from tangram_jax.solver.solution import obstacle
 
 WEIGHTS = "weights/placer.npz"
 Painter = Callable[[Silhouette, tuple[int, ...]], Mask]
@@ -97,7 +98,7 @@ class Predictor:
         """The network's solution picture, at the input's size. It is not verified."""
         pixels = open_picture(picture)
         reading = next(readings(pixels), None)
-        if why := BLANK if reading is None else obstacle(reading):
+        if why := BLANK if reading is None else obstacle(reading.silhouette, reading.grain):
             raise InputError(f"not a tangram: {why}")
         assert reading
         return self._paint(reading.silhouette, pixels.shape)

@@ -10,9 +10,9 @@ import shapely
 from puzzle_io import InputError
 from puzzle_io.drawing import Area, Drawing, Mark, contact_sheet, save
 from puzzle_io.files import PathLike
-from tangram_jax.api import Solution
 from tangram_jax.geometry.pieces import SET, Piece
 from tangram_jax.geometry.silhouette import Silhouette
+from tangram_jax.solver.solution import Solution
 
 MARGIN = 0.05  # of the drawing
 MAX_ON_SHEET = 400
