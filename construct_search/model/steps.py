@@ -7,14 +7,12 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from construct_search.model.problem import TOOLS, expect, pair, require_known
+from construct_search.model.tools import NAMED_TOOLS
 from puzzle_io import InputError
 from puzzle_io.documents import position
 
 Operation = Literal["line", "circle", "intersect", "free_point"]
 MAX_STEPS = 2000
-# The tools that a part can name, and how many inputs each takes.
-NAMED_TOOLS = {"line": 2, "circle": 2, "midpoint": 2, "perpendicular_bisector": 2,
-               "perpendicular": 2, "parallel": 2, "angle_bisector": 3, "compass": 3}  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -112,8 +110,8 @@ def parts_from_json(entries: Any, steps: Sequence[Step]) -> tuple[Part, ...]:
         tool = expect(entry, dict, where := f"parts[{k}]", "an object").get("tool")
         require_known(where, "tool", [tool], list(NAMED_TOOLS))
         inputs = expect(entry.get("of"), list, f"{where}.of", "a list of names")
-        if [type(name) for name in inputs] != [str] * NAMED_TOOLS[tool]:
-            raise InputError(f"{where}.of: expected {NAMED_TOOLS[tool]} names")
+        if [type(name) for name in inputs] != [str] * (count := len(NAMED_TOOLS[tool].inputs)):
+            raise InputError(f"{where}.of: expected {count} names")
         if entry.get("id") not in later:
             raise InputError(f"{where}.id: expected the name of a step after the last part's")
         parts.append(Part(tool, tuple(inputs), entry["id"]))

@@ -1,9 +1,12 @@
-"""The compound tools as they are taught, for any pen that can draw lines and circles.
+"""The one table of named tools, and their recipes for any pen that can draw lines and circles.
 
-Each returns its result, which is the last curve that it draws.
+A recipe works on whole lines, and crosses only curves that meet in every figure.
 """
 
-from typing import Protocol, TypeVar
+import itertools
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from typing import Literal, NamedTuple, Protocol, TypeVar
 
 P = TypeVar("P")  # what a pen calls a point
 C = TypeVar("C")  # and a curve
@@ -19,6 +22,9 @@ class Pen(Protocol[P, C]):
 
     def other(self, f: C, g: C, known: P) -> P:
         """Where two curves meet again."""
+
+    def helpers(self, straight: C, near: P) -> tuple[C, Sequence[P]]:
+        """The whole line of a segment, ray or line, and some points on it to work from."""
 
 
 def perpendicular_bisector(pen: Pen[P, C], a: P, b: P) -> C:
@@ -54,3 +60,102 @@ def compass(pen: Pen[P, C], a: P, b: P, center: P) -> C:
     """The radius ab about `center`: mirrors b in the line that swaps a and the centre."""
     first, second = pen.both(pen.circle(a, center), pen.circle(center, a))
     return pen.circle(center, pen.other(pen.circle(first, b), pen.circle(second, b), b))
+
+
+def _perpendiculars(pen: Pen[P, C], through: P, straight: C) -> Iterator[Callable[[], C]]:
+    base, helpers = pen.helpers(straight, through)
+    return (partial(perpendicular, pen, base, helper, through) for helper in helpers)
+
+
+def _parallels(pen: Pen[P, C], through: P, straight: C) -> Iterator[Callable[[], C]]:
+    base, helpers = pen.helpers(straight, through)
+    for helper, side in itertools.product(helpers, (0, 1)):
+        yield partial(parallel, pen, base, helper, through, side)
+
+
+def _angle_bisectors(pen: Pen[P, C], vertex: P, *straights: C) -> Iterator[Callable[[], C]]:
+    arms = [pen.helpers(straight, vertex) for straight in straights]
+    for (arm, _), (_, helpers) in itertools.permutations(arms):
+        for helper, side in itertools.product(helpers, (0, 1)):
+            yield partial(angle_bisector, pen, arm, vertex, helper, side)
+
+
+def _compasses(pen: Pen[P, C], a: P, b: P, center: P) -> Iterator[Callable[[], C]]:
+    return (partial(compass, pen, *ends, center) for ends in ((a, b), (b, a)))
+
+
+def _only(recipe: Callable[..., object]) -> Callable[..., Iterator[Callable[[], object]]]:
+    return lambda *arguments: iter([partial(recipe, *arguments)])
+
+
+class Tool(NamedTuple):
+    """A named step. In `words`, `{0}`, `{1}` and `{2}` are its inputs, and `{id}` its result."""
+
+    inputs: tuple[Literal["point", "line"], ...]
+    # Given a pen and the inputs: the recipe, once for each choice that it leaves open.
+    openings: Callable[..., Iterator[Callable]]
+    moves: int  # lines and circles in its shortest opening
+    effort: float  # what it asks of a reader: one idea, however many moves it takes
+    words: str
+    words_on_line: str = ""  # in place of `words`, where its point lies on its line
+
+
+NAMED_TOOLS = {
+    "line": Tool(
+        ("point", "point"),
+        _only(lambda pen, a, b: pen.line(a, b)),
+        moves=1,
+        effort=0.7,
+        words="Draw the line {id} through {0} and {1}.",
+    ),
+    "circle": Tool(
+        ("point", "point"),
+        _only(lambda pen, center, through: pen.circle(center, through)),
+        moves=1,
+        effort=0.9,
+        words="Draw the circle {id} with centre {0} through {1}.",
+    ),
+    "midpoint": Tool(
+        ("point", "point"),
+        _only(midpoint),
+        moves=4,
+        effort=1.0,
+        words="Mark {id}, the midpoint of {0} and {1}.",
+    ),
+    "perpendicular_bisector": Tool(
+        ("point", "point"),
+        _only(perpendicular_bisector),
+        moves=3,
+        effort=1.0,
+        words="Draw {id}, the perpendicular bisector of {0} and {1}.",
+    ),
+    "perpendicular": Tool(
+        ("point", "line"),
+        _perpendiculars,
+        moves=3,
+        effort=1.05,
+        words="Drop the perpendicular {id} from {0} to {1}.",
+        words_on_line="Raise the perpendicular {id} to {1} at {0}.",
+    ),
+    "parallel": Tool(
+        ("point", "line"),
+        _parallels,
+        moves=4,
+        effort=1.1,
+        words="Draw the parallel {id} to {1} through {0}.",
+    ),
+    "angle_bisector": Tool(
+        ("point", "line", "line"),
+        _angle_bisectors,
+        moves=4,
+        effort=1.0,
+        words="Bisect the angle at {0} between {1} and {2}, with the line {id}.",
+    ),
+    "compass": Tool(
+        ("point", "point", "point"),
+        _compasses,
+        moves=5,
+        effort=1.6,
+        words="Carry the length from {0} to {1} over to {2}, as the radius of the circle {id}.",
+    ),
+}

@@ -8,15 +8,14 @@ from construct_search.geometry.shapes import Point, Shape, Straight
 from construct_search.model.construction import Construction, by_moves
 from construct_search.model.replay import SAME_PLACE
 from construct_search.model.steps import Part, Step, fresh_names
+from construct_search.model.tools import NAMED_TOOLS
 
 
 def sentence(step: Step) -> str:
     """One step."""
     match step.op, step.inputs:
-        case "line", (a, b):
-            return f"Draw the line {step.id} through {a} and {b}."
-        case "circle", (center, through):
-            return f"Draw the circle {step.id} with centre {center} through {through}."
+        case "line" | "circle", points:
+            return NAMED_TOOLS[step.op].words.format(*points, id=step.id)
         case "intersect", (f, g):
             return f"Mark {step.id}, where {f} meets {g}."
         case _, (curve,):
@@ -42,26 +41,10 @@ def _is_on(point: Shape, base: Shape) -> bool:
     return False
 
 
-def _named(part: Part, last: Step, objects: Mapping[str, Shape]) -> str:
-    first, second, *rest = part.inputs
-    match part.tool:
-        case "midpoint":
-            return f"Mark {part.result}, the midpoint of {first} and {second}."
-        case "perpendicular_bisector":
-            return f"Draw {part.result}, the perpendicular bisector of {first} and {second}."
-        case "perpendicular" if _is_on(objects[first], objects[second]):
-            return f"Raise the perpendicular {part.result} to {second} at {first}."
-        case "perpendicular":
-            return f"Drop the perpendicular {part.result} from {first} to {second}."
-        case "parallel":
-            return f"Draw the parallel {part.result} to {second} through {first}."
-        case "angle_bisector":
-            arms = f"{second} and {rest[0]}"
-            return f"Bisect the angle at {first} between {arms}, with the line {part.result}."
-        case "compass":
-            length = f"the length from {first} to {second}"
-            return f"Carry {length} over to {rest[0]}, as the radius of the circle {part.result}."
-    return sentence(last)
+def _named(part: Part, objects: Mapping[str, Shape]) -> str:
+    tool, (first, second, *_) = NAMED_TOOLS[part.tool], part.inputs
+    is_on_line = tool.words_on_line and _is_on(objects[first], objects[second])
+    return (tool.words_on_line if is_on_line else tool.words).format(*part.inputs, id=part.result)
 
 
 def heading(construction: Construction, number: int) -> str:
@@ -70,7 +53,7 @@ def heading(construction: Construction, number: int) -> str:
     told = {*construction.reaching, *(name for some in construction.parts for name in some.inputs)}
     end = [step.id for step in steps].index(part.result)
     before, after = ([s for s in some if s.id in told] for some in (steps[:end], steps[end + 1 :]))
-    named = _named(part, steps[end], construction.objects)
+    named = _named(part, construction.objects)
     return " ".join([paragraph(before), named, paragraph(after)]).strip()
 
 

@@ -1,75 +1,23 @@
 """Opens each named step of a chain into its lines and circles."""
 
 import contextlib
-import functools
-import itertools
-from collections.abc import Callable, Iterator, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from typing import NamedTuple
 
 from construct_search.geometry.shapes import Circle, Point, Shape, Straight, moved
-from construct_search.model import tools as recipes
-from construct_search.model.replay import BrokenStep, passes_through
+from construct_search.model.replay import BrokenStep
 from construct_search.model.steps import Part, Step, count_moves, reserved_names
+from construct_search.model.tools import NAMED_TOOLS
 from construct_search.search import arrays
 from construct_search.search.assembly import Incidences, Sketch
 from construct_search.search.instance import PLANE, Instance
 from construct_search.textbook.pen import Page, Planned
 from construct_search.textbook.ways import Way
 
-NEAREST_POINTS = 4  # of those on a line, that are tried as a tool's helper
-ELBOW = 0.45  # of the figure's scale: how far along a line a helper is picked
-
 
 class Lesson(NamedTuple):
     steps: tuple[Step, ...]
     parts: tuple[Part, ...]
-
-
-def _helpers(page: Page, line: Straight, near: complex) -> tuple[Planned, list[Planned]]:
-    """A straight's whole line, and points on it: those there already, then some to pick."""
-    marked = [
-        s
-        for s in page.objects.values()
-        if isinstance(s, Point) and passes_through(line, s.at, page.scale)
-    ]
-    marked.sort(key=lambda point: abs(point.at - near))
-    low, high = line.extent
-    inset = min(0.15 * (high - low), 0.15 * page.scale)
-    reach = max(ELBOW * page.scale, 0.7 * abs(line.foot(near) - near))
-    spots = {min(max(line.along(near) + k * reach, low + inset), high - inset) for k in (-1, 1, 2)}
-    points = [Planned(point) for point in marked[:NEAREST_POINTS]]
-    points += [
-        Planned(Point(line.a + along * line.direction), "free_point", (Planned(line),))
-        for along in sorted(spots)
-    ]
-    apart = next(p for p in points if not page.covers(p.shape, points[0].shape))
-    return page.line(points[0], apart), points
-
-
-def _methods(page: Page, tool: str, inputs: Sequence[Any]) -> Iterator[Callable[[], Planned]]:
-    """The recipe for a tool, with each choice that it leaves open."""
-    point, *lines = inputs
-    use = functools.partial
-    match tool:
-        case "line" | "circle":
-            yield use(getattr(page, tool), *inputs)
-        case "perpendicular_bisector" | "midpoint":
-            yield use(getattr(recipes, tool), page, *inputs)
-        case "compass":
-            for a, b in itertools.permutations(inputs[:2]):
-                yield use(recipes.compass, page, a, b, inputs[2])
-        case "perpendicular":
-            base, helpers = _helpers(page, lines[0].shape, point.shape.at)
-            yield from (use(recipes.perpendicular, page, base, h, point) for h in helpers)
-        case "parallel":
-            base, helpers = _helpers(page, lines[0].shape, point.shape.at)
-            for helper, side in itertools.product(helpers, (0, 1)):
-                yield use(recipes.parallel, page, base, helper, point, side)
-        case "angle_bisector":
-            arms = [_helpers(page, line.shape, point.shape.at) for line in lines]
-            for (arm, _), (_, helpers) in itertools.permutations(arms):
-                for helper, side in itertools.product(helpers, (0, 1)):
-                    yield use(recipes.angle_bisector, page, arm, point, helper, side)
 
 
 def _clutter(page: Page) -> float:
@@ -88,7 +36,7 @@ def _clutter(page: Page) -> float:
 
 def _with_use(page: Page, tool: str, inputs: Sequence[Planned], result: Shape) -> Page:
     pages = []
-    for method in _methods(page, tool, inputs):
+    for method in NAMED_TOOLS[tool].openings(page, *inputs):
         with contextlib.suppress(BrokenStep):
             if page.covers((planned := method()).shape, result):
                 pages.append(page.with_object(planned)[0])

@@ -15,6 +15,9 @@ from construct_search.model.replay import (
 )
 from construct_search.model.steps import Operation, Step, name_supply
 
+NEAREST_POINTS = 4  # of those on a line, that are tried as a tool's helper
+ELBOW = 0.45  # of the figure's scale: how far along a line a helper is picked
+
 
 class Planned(NamedTuple):
     """An object, and how to make it should the page lack it."""
@@ -48,6 +51,29 @@ class Page:
 
     def other(self, f: Planned, g: Planned, known: Planned) -> Planned:
         return max(self.both(f, g), key=lambda point: abs(point.shape.at - known.shape.at))
+
+    def helpers(self, straight: Planned, beside: Planned) -> tuple[Planned, list[Planned]]:
+        """A straight's whole line, and points on it: those there already, then some to pick."""
+        line, near = straight.shape, beside.shape.at
+        marked = [
+            s
+            for s in self.objects.values()
+            if isinstance(s, Point) and passes_through(line, s.at, self.scale)
+        ]
+        marked.sort(key=lambda point: abs(point.at - near))
+        low, high = line.extent
+        inset = min(0.15 * (high - low), 0.15 * self.scale)
+        reach = max(ELBOW * self.scale, 0.7 * abs(line.foot(near) - near))
+        spots = {
+            min(max(line.along(near) + k * reach, low + inset), high - inset) for k in (-1, 1, 2)
+        }
+        points = [Planned(point) for point in marked[:NEAREST_POINTS]]
+        points += [
+            Planned(Point(line.a + along * line.direction), "free_point", (Planned(line),))
+            for along in sorted(spots)
+        ]
+        apart = next(p for p in points if not self.covers(p.shape, points[0].shape))
+        return self.line(points[0], apart), points
 
     def _apart(self, point: Planned, other: Planned) -> complex:
         if self.covers(point.shape, other.shape):

@@ -8,24 +8,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from construct_search.model.tools import NAMED_TOOLS
 from construct_search.search import arrays
 from construct_search.search.assembly import Incidences
 
 ALIKE = 1e-8  # in a figure about one unit across
-# What each step asks of a reader. A named tool is one idea, however many moves it takes.
-EFFORT = {
-    "given": 0.0,
-    "intersect": 0.05,
-    "free_point": 0.3,
-    "line": 0.7,
-    "circle": 0.9,
-    "perpendicular_bisector": 1.0,
-    "angle_bisector": 1.0,
-    "midpoint": 1.0,
-    "perpendicular": 1.05,
-    "parallel": 1.1,
-    "compass": 1.6,
-}
+POINT_EFFORT = {"given": 0.0, "intersect": 0.05, "free_point": 0.3}  # beside a tool's, about 1
+EFFORT = POINT_EFFORT | {name: tool.effort for name, tool in NAMED_TOOLS.items()}
 
 
 class Way(NamedTuple):
