@@ -16,7 +16,6 @@ from puzzle_io.outcome import naming
 
 PIECES = 7
 SHEET = "sheet"
-PER_PAGE = 12
 
 
 def _solve_flags(values: flags.FlagValues) -> None:
@@ -105,11 +104,12 @@ def check(operands: Sequence[str], options: Any) -> int:
 
 
 def _generate_flags(values: flags.FlagValues) -> None:
-    flags.DEFINE_integer("count", PER_PAGE, "How many puzzles.", 1, 10_000, values)
+    flags.DEFINE_integer("count", 12, "How many puzzles.", 1, 10_000, values)
     flags.DEFINE_integer("seed", 0, "The same seed gives the same puzzles.", 0, None, values)
     habits = ["compact", "hollow", "sprawling", "sliding", "loose"]
     flags.DEFINE_enum("habit", None, habits, f"Only one of: {', '.join(habits)}.", values)
     flags.DEFINE_integer("size", 480, "Pixels across each picture.", 128, 2048, values)
+    flags.DEFINE_boolean("life_size", False, "Print a puzzle a page, and a set to cut out.", values)
     flags.DEFINE_string("out", "out", "The folder to write to.", values)
 
 
@@ -117,12 +117,13 @@ def generate(_: Sequence[str], options: Any) -> int:
     """Writes seeded puzzles, their solutions and a sheet to print."""
     from tqdm import tqdm
 
-    from puzzle_io.drawing import contact_sheet, printable, save
+    from puzzle_io.drawing import save
     from tangram_jax import generator
     from tangram_jax.api import FORMAT_VERSION, pieces_to_json
+    from tangram_jax.render import sheets
     from tangram_jax.render.figures import PUZZLE, draw_figure, fitted
 
-    folder, puzzles, solutions = Path(options.out), [], []
+    folder = Path(options.out)
     figures = generator.generate(options.count, options.seed, options.habit)
     for number, figure in enumerate(tqdm(figures, disable=None, leave=False), 1):
         name = f"{options.seed}-{number:04}"
@@ -133,14 +134,8 @@ def generate(_: Sequence[str], options: Any) -> int:
         save(solved, folder / "solutions" / f"{name}.svg")
         answer = {"version": FORMAT_VERSION, "pieces": pieces_to_json(pieces)}
         write_atomically(folder / "solutions" / f"{name}.json", json.dumps(answer) + "\n")
-        puzzles.append((f"Puzzle {number}", draw_figure(region, (), PUZZLE, 220)))
-        solutions.append((f"Solution {number}", draw_figure(region, pieces, size=220, solved=True)))
-    pages = [
-        contact_sheet(cells[first : first + PER_PAGE], 3)
-        for cells in (puzzles, solutions)
-        for first in range(0, len(cells), PER_PAGE)
-    ]
-    sheet = write_atomically(folder / f"{SHEET}-{options.seed}.html", printable("Tangrams", pages))
+    pages = sheets.sheet(f"Tangrams, set {options.seed}", figures, options.life_size)
+    sheet = write_atomically(folder / f"{SHEET}-{options.seed}.html", pages)
     print(f"wrote {len(figures)} puzzles and their solutions under {folder}; print {sheet}")
     return 0
 
