@@ -23,7 +23,7 @@ from construct_search import Point, Step
 from construct_search.model.construction import Construction, carried_out
 from construct_search.model.problem import problem_to_json
 from construct_search.render.diagram import draw_problem
-from construct_search.render.guide import write_drawings
+from construct_search.render.guide import drawings
 from puzzle_io.cache import keep_compiled_programs
 from puzzle_io.drawing import save
 
@@ -142,7 +142,7 @@ def _guides() -> None:
         construction = _chain_of_circles(moves)
         for kind in ("svg", "png"):
             label = f"a guide of {moves} moves as {kind}"
-            _python(label, write_drawings, construction, "guide", kind, True)
+            _python(label, drawings, construction, "guide", kind, True)
         _python(f"export {moves} moves to GeoGebra", construct_search.draw, construction, "g.ggb")
 
 

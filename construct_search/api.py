@@ -1,6 +1,5 @@
 """Solves a problem from its source, and states the result."""
 
-import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
@@ -14,6 +13,7 @@ from construct_search.search.portfolio import search
 from construct_search.sources import Source, load, require_detectron2
 from construct_search.verification.verdict import verify
 from puzzle_io import InputError, Status
+from puzzle_io.clock import Deadline
 
 if TYPE_CHECKING:
     from construct_search.formats.text.family import Family
@@ -24,7 +24,7 @@ class Solution:
     """The outcome for one problem. Only a `solved` one has `steps`, and those are verified."""
 
     status: Status
-    problem: Problem
+    problem: Problem | None  # None where time ran out while reading
     message: str = ""
     steps: tuple[Step, ...] = ()
     goal: int = 0  # which of the problem's alternatives the steps reach
@@ -42,6 +42,8 @@ class Solution:
 
     @property
     def construction(self) -> Construction:
+        if self.problem is None:
+            raise ValueError(self.message)
         goal = self.problem.goals[self.goal]
         return carried_out(self.problem.given, self.steps, goal, self.parts, self.family)
 
@@ -65,7 +67,7 @@ def _perceiver() -> Perceiver:
 
 def solve(
     source: Source,
-    timeout: float = 20.0,
+    timeout: float | Deadline = 20.0,
     max_moves: int | None = None,
     free_points: int | None = None,
     tools: Sequence[str] | None = None,
@@ -82,8 +84,11 @@ def solve(
     `watch` is called often with the progress. With `textbook`, the construction is instead the
     plainest in named steps. Raises `InputError` for an unusable input.
     """
-    deadline = time.monotonic() + timeout
-    problem, family, reading = load(source, goal_color, reader)
+    deadline = Deadline.of(timeout)
+    try:
+        problem, family, reading = deadline.run(lambda: load(source, goal_color, reader))
+    except TimeoutError as error:
+        return Solution("timeout", None, f"{error} while reading", interrupted=deadline.interrupted)
     problem = replace(problem, tools=tuple(tools)) if tools else problem
     start = Solution(
         "no_solution", problem, relations=reading.relations if reading else (), family=family
@@ -127,6 +132,8 @@ def solve(
 
 def solution_to_json(solution: Solution) -> dict[str, Any]:
     """An answer's fields. They include the goal, so that the answer can be drawn on its own."""
+    if solution.problem is None:
+        return {"version": FORMAT_VERSION, "message": solution.message}
     stated = problem_to_json(solution.problem)
     fields: dict[str, Any] = {"version": FORMAT_VERSION, "given": stated["given"]}
     fields["none_within"] = solution.searched

@@ -1,55 +1,70 @@
 """The `construct` command. Each subcommand imports what it needs, so that `--help` is quick."""
 
 import json
-from collections.abc import Sequence
-from pathlib import Path
-from typing import Any
+from argparse import ArgumentParser, Namespace
+from typing import TYPE_CHECKING
 
-from absl import flags
-
+from puzzle_io import commands
 from puzzle_io.batch import Report, run_batch, status_line
-from puzzle_io.commands import (
-    Command,
-    define_batch_flags,
-    define_drawing_flags,
-    output_folder,
-    run_command,
-)
-from puzzle_io.files import output_stems, write_atomically
+from puzzle_io.cache import keep_compiled_programs
+from puzzle_io.clock import Deadline
+from puzzle_io.commands import Command, integer
+from puzzle_io.files import stem_of
+from puzzle_io.interrupts import on_ctrl_c
 from puzzle_io.machine import keep_freed_memory
 from puzzle_io.outcome import naming
+from puzzle_io.outputs import Files
+
+if TYPE_CHECKING:
+    from construct_search.api import Solution
+    from construct_search.search.incumbent import Finding
+
+ANSWER, PROBLEM, OVERLAY = "{}.answer.json", "{}.problem.json", "{}.overlay.png"
+CONSTRUCTION, READING = "construction", "reading"  # the kinds of result
+SOLVE_OPTIONS = ("max_moves", "free_points", "tools", "goal_color", "reader", "redraw", "textbook")
 
 
-def _picture_flags(values: flags.FlagValues) -> None:
-    flags.DEFINE_enum(
-        "reader", "fit", ["fit", "mask_rcnn"], "fit, or mask_rcnn with detectron2.", values
+def _add_picture_flags(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--reader",
+        choices=["fit", "mask_rcnn"],
+        default="fit",
+        help="of pictures; mask_rcnn needs detectron2 (default: fit)",
     )
-    flags.DEFINE_string("goal_color", None, "The goal's colour in a picture, if not blue.", values)
-
-
-def _guide_flag(values: flags.FlagValues) -> None:
-    flags.DEFINE_boolean(
-        "guide",
-        False,
-        "Also write a picture a step, a sheet, a player and a GeoGebra file.",
-        values,
+    parser.add_argument(
+        "--goal_color", metavar="COLOR", help="the goal's colour in a picture, if not blue"
     )
 
 
-def _solve_flags(values: flags.FlagValues) -> None:
-    define_batch_flags(values, timeout=20)
-    flags.DEFINE_integer("max_moves", None, "At most this many lines and circles.", 0, None, values)
-    flags.DEFINE_integer("free_points", None, "At most this many free points.", 0, None, values)
-    flags.DEFINE_list("tools", None, "line, circle or both, instead of the problem's own.", values)
-    flags.DEFINE_boolean(
-        "redraw", False, "Have Mask R-CNN read the figure after each move.", values
+def _add_drawing_flags(parser: ArgumentParser) -> None:
+    commands.add_format(parser)
+    parser.add_argument(
+        "--guide",
+        action="store_true",
+        help="also write a picture a step, a sheet, a player and a GeoGebra file",
     )
-    flags.DEFINE_boolean("textbook", False, "Give a few named steps, not the fewest moves.", values)
-    _picture_flags(values)
-    _guide_flag(values)
 
 
-def _headline(solution: Any) -> str:
+def _tool_list(text: str) -> list[str]:
+    return [tool.strip() for tool in text.split(",") if tool.strip()]
+
+
+def _solve_arguments(parser: ArgumentParser) -> None:
+    commands.add_files(parser)
+    commands.add_json(parser)
+    commands.add_out(parser, default=None)
+    commands.add_timeout(parser, default=20)
+    add = parser.add_argument
+    add("--max_moves", type=integer(), metavar="N", help="at most this many lines and circles")
+    add("--free_points", type=integer(), metavar="N", help="at most this many free points")
+    add("--tools", type=_tool_list, help="line, circle or line,circle, instead of the problem's")
+    add("--textbook", action="store_true", help="give a few named steps, not the fewest moves")
+    add("--redraw", action="store_true", help="have Mask R-CNN read the figure after each move")
+    _add_picture_flags(parser)
+    _add_drawing_flags(parser)
+
+
+def _headline(solution: "Solution") -> str:
     lines = [f"solved in {solution.moves} move{'s' * (solution.moves != 1)}"]
     if count := len(solution.parts):
         lines[0] += f", as {count} named step{'s' * (count != 1)}"
@@ -65,55 +80,54 @@ def _headline(solution: Any) -> str:
     return "\n  ".join(lines)
 
 
-def solve(files: Sequence[str], options: Any) -> int:
+def _progress(finding: "Finding") -> str:
+    from construct_search.model.steps import count_moves
+
+    best = "none yet" if finding.steps is None else f"{count_moves(finding.steps)} moves"
+    return f"best {best}, none within {finding.searched}"
+
+
+def solve(options: Namespace) -> int:
     """Finds the shortest exact construction that it can, and draws it.
 
     A FILE is a problem in words (.txt) or JSON, a picture with black givens and a blue goal,
     or the name of an example. Ctrl-C gives the best answer so far.
     """
     from construct_search import api
-    from construct_search.model.steps import count_moves
-    from puzzle_io.cache import keep_compiled_programs
 
     keep_freed_memory()
     keep_compiled_programs()
-    if folder := output_folder(options):
-        from construct_search.render import guide, words
+    outputs = commands.outputs_of(options, CONSTRUCTION)
+    settings = {name: getattr(options, name) for name in SOLVE_OPTIONS}
 
-        stems = output_stems(files, folder, [*guide.endings(options.format), ANSWER])
-
-    def answer(index: int) -> Report:
-        with status_line() as show:
-
-            def watch(finding: Any) -> None:
-                best = (
-                    "none yet" if finding.steps is None else f"{count_moves(finding.steps)} moves"
-                )
-                show(f"{files[index]}: best {best}, none within {finding.searched}")
-
-            settings = {name: getattr(options, name) for name in SOLVE_OPTIONS}
-            solution = api.solve(files[index], watch=watch, **settings)
-        fields, text = api.solution_to_json(solution), solution.message
-        if folder and solution.status == "solved":
-            construction, saved = solution.construction, stems[index] + ANSWER
-            written = guide.write_drawings(
-                construction, stems[index], options.format, options.guide
+    def answer(file: str) -> Report:
+        deadline = Deadline(options.timeout)
+        with status_line() as show, on_ctrl_c(deadline.interrupt):
+            solution = api.solve(
+                file, deadline, watch=lambda found: show(f"{file}: {_progress(found)}"), **settings
             )
-            write_atomically(Path(saved), json.dumps(fields) + "\n")
-            lines = [_headline(solution), *words.numbered_steps(construction)]
-            text = "\n  ".join([*lines, f"wrote {', '.join([*written, saved])}"])
-        return Report(solution.status, text, fields, solution.interrupted)
+        fields, text = api.solution_to_json(solution), solution.message
+        files: Files = {}
+        if outputs and solution.status == "solved":
+            from construct_search.render import guide, words
 
-    return run_batch(files, answer, options.json)
+            construction = solution.construction
+            drawings = guide.drawings(construction, stem_of(file), options.format, options.guide)
+            files = {**drawings, ANSWER: json.dumps(fields) + "\n"}
+            text = "\n  ".join([_headline(solution), *words.numbered_steps(construction)])
+        return Report(solution.status, text, fields, files, deadline.interrupted)
+
+    return run_batch(options.files, answer, options.json, outputs)
 
 
-def _read_flags(values: flags.FlagValues) -> None:
-    flags.DEFINE_boolean("json", False, "Print one JSON object per input and nothing else.", values)
-    flags.DEFINE_string("out", "out", "The folder to write to.", values)
-    _picture_flags(values)
+def _read_arguments(parser: ArgumentParser) -> None:
+    commands.add_files(parser, "PICTURE")
+    commands.add_json(parser)
+    commands.add_out(parser)
+    _add_picture_flags(parser)
 
 
-def read(files: Sequence[str], options: Any) -> int:
+def read(options: Namespace) -> int:
     """Writes each picture's problem as JSON, with the relations assumed and an overlay to check."""
     from construct_search.model.problem import problem_to_json
     from construct_search.render.overlay import overlay
@@ -122,24 +136,28 @@ def read(files: Sequence[str], options: Any) -> int:
     from puzzle_io.drawing import png_bytes
     from puzzle_io.pictures import open_picture
 
-    stems = output_stems(files, Path(options.out), [PROBLEM, OVERLAY])
-
-    def answer(index: int) -> Report:
-        pixels = open_picture(files[index])
+    def answer(file: str) -> Report:
+        pixels = open_picture(file)
         reading = read_picture(pixels, options.goal_color, reader_named(options.reader))
         stated = problem_to_json(reading.problem) | {"relations": list(reading.relations)}
-        written = [
-            write_atomically(Path(stems[index] + PROBLEM), json.dumps(stated, indent=1) + "\n"),
-            write_atomically(Path(stems[index] + OVERLAY), png_bytes(overlay(pixels, reading))),
-        ]
-        lines = [reading.doubt or "read", *reading.relations, f"wrote {written[0]}, {written[1]}"]
+        files: Files = {
+            PROBLEM: json.dumps(stated, indent=1) + "\n",
+            OVERLAY: png_bytes(overlay(pixels, reading)),
+        }
+        text = "\n  ".join([reading.doubt or "read", *reading.relations])
         fields = stated | ({"message": reading.doubt} if reading.doubt else {})
-        return Report(reading.status, "\n  ".join(lines), fields)
+        return Report(reading.status, text, fields, files)
 
-    return run_batch(files, answer, options.json)
+    return run_batch(options.files, answer, options.json, commands.outputs_of(options, READING))
 
 
-def verify(operands: Sequence[str], options: Any) -> int:
+def _verify_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("problem", metavar="PROBLEM", help="anything that `solve` takes")
+    parser.add_argument("answer", metavar="ANSWER", help="JSON with `steps`")
+    _add_picture_flags(parser)
+
+
+def verify(options: Namespace) -> int:
     """Checks anybody's construction, and names the first step that fails."""
     from construct_search.model.construction import answer_steps
     from construct_search.model.steps import count_moves
@@ -147,40 +165,42 @@ def verify(operands: Sequence[str], options: Any) -> int:
     from construct_search.verification import verdict as verification
     from puzzle_io.documents import read_json
 
-    with naming(operands[0]):
-        problem = load(operands[0], options.goal_color, options.reader).problem
-    with naming(operands[1]):
-        steps = answer_steps(read_json(operands[1]))
+    with naming(options.problem):
+        problem = load(options.problem, options.goal_color, options.reader).problem
+    with naming(options.answer):
+        steps = answer_steps(read_json(options.answer))
     fault = verification.verify(problem, steps).fault
     print(fault or f"valid, in {count_moves(steps)} moves")
     return 1 if fault else 0
 
 
-def _render_flags(values: flags.FlagValues) -> None:
-    define_drawing_flags(values)
-    _guide_flag(values)
+def _render_arguments(parser: ArgumentParser) -> None:
+    commands.add_files(parser, "ANSWER")
+    commands.add_json(parser)
+    commands.add_out(parser)
+    _add_drawing_flags(parser)
 
 
-def render(files: Sequence[str], options: Any) -> int:
+def _problem_name(answer_file: str) -> str:
+    return stem_of(answer_file).removesuffix(".answer")
+
+
+def render(options: Namespace) -> int:
     """Draws saved answers, without searching."""
     from construct_search.model.construction import construction_from_json
     from construct_search.render import guide
     from puzzle_io.documents import read_json
 
-    names = [
-        name.removesuffix(ANSWER) + ".json" if name.endswith(ANSWER) else name for name in files
-    ]
-    stems = output_stems(files, Path(options.out or "out"), guide.endings(options.format), names)
+    def answer(file: str) -> Report:
+        construction = construction_from_json(saved := read_json(file))
+        files = guide.drawings(construction, _problem_name(file), options.format, options.guide)
+        return Report("solved", "", files=files, shown=saved)
 
-    def answer(index: int) -> Report:
-        construction = construction_from_json(read_json(files[index]))
-        written = guide.write_drawings(construction, stems[index], options.format, options.guide)
-        return Report("solved", f"wrote {', '.join(written)}", {"files": written})
-
-    return run_batch(files, answer, options.json)
+    outputs = commands.outputs_of(options, CONSTRUCTION)
+    return run_batch(options.files, answer, options.json, outputs, name_of=_problem_name)
 
 
-def examples(_: Sequence[str], options: Any) -> int:
+def examples(_: Namespace) -> int:
     """Lists the bundled problems, which `construct solve NAME` runs."""
     from construct_search import sources
 
@@ -189,29 +209,18 @@ def examples(_: Sequence[str], options: Any) -> int:
     return 0
 
 
-ANSWER, PROBLEM, OVERLAY = ".answer.json", ".problem.json", ".overlay.png"
-SOLVE_OPTIONS = (
-    "timeout",
-    "max_moves",
-    "free_points",
-    "tools",
-    "goal_color",
-    "reader",
-    "redraw",
-    "textbook",
+COMMANDS = (
+    Command(solve, _solve_arguments),
+    Command(read, _read_arguments),
+    Command(verify, _verify_arguments),
+    Command(render, _render_arguments),
+    Command(examples),
 )
-COMMANDS = {
-    "solve": Command(solve, "FILE...", _solve_flags),
-    "read": Command(read, "PICTURE...", _read_flags),
-    "verify": Command(verify, "PROBLEM ANSWER", _picture_flags),
-    "render": Command(render, "ANSWER...", _render_flags),
-    "examples": Command(examples, ""),
-}
 
 
 def main() -> None:
-    """The entry point."""
-    run_command("construct", COMMANDS)
+    """Runs the subcommand that `sys.argv` names."""
+    commands.run_command("construct", COMMANDS)
 
 
 if __name__ == "__main__":

@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from construct_search.model.problem import Problem, problem_from_json, require_known, suggestion
-from puzzle_io import InputError
+from puzzle_io import InputError, clock
 from puzzle_io.documents import MAX_DOCUMENT_BYTES, read_json
-from puzzle_io.files import read_bytes
+from puzzle_io.files import STANDARD_INPUT, PathLike, read_bytes, suffix_of
 
 if TYPE_CHECKING:
     from construct_search.formats.text.family import Family
@@ -43,7 +43,7 @@ def from_text(text: str) -> Loaded:
     return Loaded(family.usual.problem, family)
 
 
-def _read_text(path: Path) -> str:
+def _read_text(path: PathLike) -> str:
     try:
         return read_bytes(path, MAX_DOCUMENT_BYTES).decode("utf-8-sig")
     except UnicodeDecodeError:
@@ -67,7 +67,8 @@ def reader_named(name: str) -> "Reader":
 
         return propose
     require_detectron2()
-    from construct_search.vision.rcnn.reader import propose as detect
+    with clock.paused():
+        from construct_search.vision.rcnn.reader import propose as detect
 
     return detect
 
@@ -80,11 +81,11 @@ def load(source: Source, goal_color: str | None = None, reader: str = "fit") -> 
         return Loaded(source if isinstance(source, Problem) else problem_from_json(source))
     if isinstance(source, str | os.PathLike):
         path = Path(source)
-        if path.suffix.lower() == ".json":
-            return Loaded(problem_from_json(read_json(path)))
-        if path.suffix.lower() == TEXT:
-            return from_text(_read_text(path))
-        if str(source) == path.stem and not os.path.isfile(path):
+        if suffix_of(source) == ".json":
+            return Loaded(problem_from_json(read_json(source)))
+        if suffix_of(source) == TEXT:
+            return from_text(_read_text(source))
+        if str(source) == path.stem != STANDARD_INPUT and not os.path.isfile(path):
             if source not in (bundled := examples()):
                 raise InputError(f"no such file or example; {suggestion(source, bundled)}")
             return from_text(bundled[str(source)])

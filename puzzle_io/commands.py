@@ -1,100 +1,147 @@
-"""Runs an absl app that has subcommands."""
+"""Runs a command that has subcommands, and defines the flags that both commands share."""
 
+import inspect
+import io
+import math
 import os
 import signal
 import sys
-import textwrap
-from collections.abc import Callable, Mapping, Sequence
+from argparse import ArgumentParser, ArgumentTypeError, Namespace, RawDescriptionHelpFormatter
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple, NoReturn
+from typing import NamedTuple, NoReturn
 
-from absl import app, flags
+from absl import flags, logging
+from absl.flags import argparse_flags
 
-from puzzle_io.outcome import InputError
+from puzzle_io import cache
+from puzzle_io.batch import failure
+from puzzle_io.clock import is_work_left_behind
+from puzzle_io.files import STANDARD_INPUT, standard_input
+from puzzle_io.interrupts import exit_on_ctrl_c
+from puzzle_io.outputs import Outputs
 
 WRONG_CALL = 2
+COMPILING = "compiling for this machine; later runs start at once"
 
 
 class Command(NamedTuple):
-    """`run` takes the operands and returns the exit status. Its docstring is the help."""
+    """A subcommand, named after `run`, which returns the exit status. Its docstring is the help."""
 
-    run: Callable[[Sequence[str], Any], int]
-    operands: str  # as in a usage line: "FILE..." is one or more, "A B" is exactly two
-    define_flags: Callable[[flags.FlagValues], None] = lambda _: None
-
-
-def define_drawing_flags(values: flags.FlagValues) -> None:
-    """The flags of a command that writes drawings."""
-    flags.DEFINE_boolean("json", False, "Print one JSON object per input and nothing else.", values)
-    flags.DEFINE_string("out", None, "The folder for drawings: ./out, or none with --json.", values)
-    flags.DEFINE_enum("format", "svg", ["svg", "png"], "Of the drawings: svg or png.", values)
+    run: Callable[[Namespace], int]
+    add_arguments: Callable[[ArgumentParser], None] = lambda _: None
 
 
-def define_batch_flags(values: flags.FlagValues, timeout: float) -> None:
-    """The flags that both `solve` commands share."""
-    define_drawing_flags(values)
-    flags.DEFINE_float("timeout", timeout, "Seconds for each input.", flag_values=values)
-    flags.register_validator("timeout", lambda seconds: seconds > 0, "must be positive", values)
+class _Parser(argparse_flags.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(WRONG_CALL, f"{self.prog}: {message} (see `{self.prog} --help`)\n")
 
 
-def output_folder(options: Any) -> Path | None:
-    """Where drawings go, if anywhere."""
-    return Path(options.out or "out") if options.out or not options.json else None
+def integer(least: int = 0, most: float = math.inf) -> Callable[[str], int]:
+    """The type of a flag that is a whole number within limits."""
+
+    def whole_number(text: str) -> int:
+        if not least <= int(text) <= most:
+            limits = f"at least {least}" if most == math.inf else f"from {least} to {most}"
+            raise ArgumentTypeError(f"must be {limits}")
+        return int(text)
+
+    return whole_number
 
 
-def _help(program: str, commands: Mapping[str, Command], chosen: str, values: Any) -> str:
-    if chosen not in commands:
-        rows = [
-            f"  {name:10}{(c.run.__doc__ or '').splitlines()[0]}" for name, c in commands.items()
-        ]
-        hint = f"`{program} COMMAND --help` lists a command's flags."
-        return "\n".join([f"usage: {program} COMMAND ...", "", *rows, "", hint])
-    command = commands[chosen]
-    lines = [f"usage: {program} {chosen} [FLAGS] {command.operands}", ""]
-    lines += [textwrap.dedent(f"    {command.run.__doc__}").strip(), ""]
-    for flag in (values[name] for name in values):
-        default = "" if flag.default in (None, False) else f" Default: {flag.default_as_str}."
-        name = f"  --{flag.name}".ljust(16) + " "
-        lines.append(textwrap.fill(name + flag.help + default, 96, subsequent_indent=" " * 17))
-    return "\n".join(lines)
+def seconds(text: str) -> float:
+    """The type of a flag that is a duration."""
+    if not float(text) > 0:
+        raise ArgumentTypeError("must be positive")
+    return float(text)
 
 
-def _refuse(program: str, why: object) -> NoReturn:
-    print(f"{program}: {why} (see `{program} --help`)", file=sys.stderr)
-    sys.exit(WRONG_CALL)
+def add_files(parser: ArgumentParser, metavar: str = "FILE") -> None:
+    """The operands of a batch, as `files`."""
+    parser.add_argument("files", nargs="+", metavar=metavar, help="- is standard input")
 
 
-def run_command(program: str, commands: Mapping[str, Command]) -> None:
-    """Parses `sys.argv`, runs the subcommand that it names, and exits."""
-    chosen = sys.argv[1] if len(sys.argv) > 1 else ""
-    values = flags.FlagValues()
-    if chosen in commands:
-        commands[chosen].define_flags(values)
-    if chosen == "help" or {"--help", "-h"} & {*sys.argv}:
-        print(_help(program, commands, chosen, values))
-        sys.exit(0)
-    if chosen not in commands:
-        _refuse(program, f"expected one of the commands {', '.join(commands)}")
-    command, program = commands[chosen], f"{program} {chosen}"
+def add_json(parser: ArgumentParser) -> None:
+    """`--json`."""
+    parser.add_argument("--json", action="store_true", help="print JSON, one line for each input")
 
-    def parse(argv: list[str]) -> list[str]:
-        try:
-            operands = values(argv[1:])[1:]
-        except flags.Error as error:
-            _refuse(program, error)
-        wanted = len(command.operands.split())
-        if len(operands) < wanted or (len(operands) > wanted and "..." not in command.operands):
-            _refuse(program, f"expected {command.operands or 'no operands'}")
-        flags.FLAGS([argv[0], "--verbosity=-2"])  # JAX and orbax say a lot at the usual level
-        return operands
 
-    def main(operands: list[str]) -> int:
-        try:
-            return command.run(operands, values)
-        except InputError as error:
-            print(f"{program}: {error}", file=sys.stderr)
-            return WRONG_CALL
+def add_out(parser: ArgumentParser, default: str | None = "out") -> None:
+    """`--out`. Without a default, files are written to `out` unless `--json` is given."""
+    usual = default or "out, or none with --json"
+    parser.add_argument(
+        "--out", default=default, metavar="DIR", help=f"the folder to write to (default: {usual})"
+    )
 
+
+def add_format(parser: ArgumentParser) -> None:
+    """`--format`."""
+    parser.add_argument(
+        "--format", choices=["svg", "png"], default="svg", help="of the drawings (default: svg)"
+    )
+
+
+def add_timeout(parser: ArgumentParser, default: float) -> None:
+    """`--timeout`."""
+    about = f"seconds for each input (default: {default})"
+    parser.add_argument("--timeout", type=seconds, default=default, metavar="S", help=about)
+
+
+def outputs_of(options: Namespace, kind: str) -> Outputs | None:
+    """Where a batch's results go, if anywhere."""
+    if not options.out and options.json:
+        return None
+    return Outputs(Path(options.out or "out"), kind, options.files)
+
+
+def _parse(program: str, commands: Sequence[Command], arguments: list[str]) -> Namespace:
+    parser = _Parser(prog=program, inherited_absl_flags=None)
+    subparsers = parser.add_subparsers(metavar="COMMAND", required=True)
+    for command in commands:
+        about = inspect.getdoc(command.run) or ""
+        subparser = subparsers.add_parser(
+            command.run.__name__,
+            help=about.partition("\n")[0],
+            description=about,
+            formatter_class=RawDescriptionHelpFormatter,
+            allow_abbrev=False,
+            inherited_absl_flags=flags.FlagValues(),  # for --flagfile
+        )
+        subparser.set_defaults(run=command.run, program=subparser.prog)
+        command.add_arguments(subparser)
+    name, *rest = arguments or [""]
+    if name not in subparsers.choices:
+        return parser.parse_args([*rest, "--help"] if name == "help" else arguments)
+    # Flags may stand between operands. Before Python 3.12.8, parsing them so loses a `--`.
+    chosen = subparsers.choices[name]
+    try:
+        return chosen.parse_args(rest) if "--" in rest else chosen.parse_intermixed_args(rest)
+    except flags.Error as error:
+        chosen.error(str(error))
+
+
+def _set_up_streams() -> None:
     if os.name == "posix":  # end quietly when a reader such as `head` has had enough
         signal.signal(signal.SIGPIPE, signal.SIG_DFL)
-    app.run(main, flags_parser=parse)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a name may not fit the terminal's encoding
+        sys.stdout.reconfigure(errors="backslashreplace")
+    logging.set_verbosity(logging.ERROR)  # orbax says a lot at the usual level
+    cache.on_compilation.append(lambda: print(COMPILING, file=sys.stderr, flush=True))
+
+
+def run_command(program: str, commands: Sequence[Command]) -> NoReturn:
+    """Parses `sys.argv`, runs the subcommand that it names, and exits."""
+    exit_on_ctrl_c()
+    _set_up_streams()
+    options = _parse(program, commands, sys.argv[1:])
+    if STANDARD_INPUT in sys.argv:
+        standard_input()  # waiting for it is no part of any timeout
+    try:
+        status = options.run(options)
+    except Exception as error:
+        print(f"{options.program}: {failure(error).text}", file=sys.stderr)
+        status = WRONG_CALL
+    if is_work_left_behind():  # it may be inside a library, which an orderly exit can crash
+        sys.stdout.flush()
+        os._exit(status)
+    sys.exit(status)

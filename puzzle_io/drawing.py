@@ -12,7 +12,7 @@ import numpy as np
 from jaxtyping import Float
 from PIL import Image, ImageDraw, ImageFont
 
-from puzzle_io.files import PathLike, write_atomically
+from puzzle_io.files import Content, PathLike, write_atomically
 from puzzle_io.outcome import InputError
 
 _OVERSAMPLING = 3  # Pillow draws without anti-aliasing
@@ -209,15 +209,16 @@ def png_bytes(image: Image.Image) -> bytes:
     return buffer.getvalue()
 
 
+def file_content(drawing: Drawing, file_format: str) -> Content:
+    """The drawing as a file in "svg" or "png"."""
+    return to_svg(drawing) if file_format == "svg" else png_bytes(to_image(drawing))
+
+
 def save(drawing: Drawing, path: PathLike) -> None:
     """Writes a `.svg` or a `.png` file."""
-    match (path := Path(path)).suffix.lower():
-        case ".svg":
-            write_atomically(path, to_svg(drawing))
-        case ".png":
-            write_atomically(path, png_bytes(to_image(drawing)))
-        case _:
-            raise InputError(f"cannot write {path}: a drawing's name ends in .svg or .png")
+    if (suffix := Path(path).suffix.lower()) not in (".svg", ".png"):
+        raise InputError(f"cannot write {path}: a drawing's name ends in .svg or .png")
+    write_atomically(Path(path), file_content(drawing, suffix[1:]))
 
 
 def printable(title: str, pages: Sequence[Drawing]) -> str:

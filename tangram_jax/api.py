@@ -1,6 +1,5 @@
 """Solves a puzzle from its source, and states the result."""
 
-import time
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -8,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from puzzle_io import InputError
+from puzzle_io.clock import Deadline
 from tangram_jax.formats.polygons import FORMAT_VERSION
 from tangram_jax.formats.sources import Source, readings
 from tangram_jax.geometry.check import Fit, Placed, check
@@ -17,14 +17,21 @@ from tangram_jax.solver.solution import Solution, solve_silhouette, warm_up
 BLANK = "there is no figure in it"
 
 
-def solve(source: Source, timeout: float = 10.0, find_all: bool = False) -> Solution:
+def solve(source: Source, timeout: float | Deadline = 10.0, find_all: bool = False) -> Solution:
     """Solves a picture (a path, array or Pillow image), a JSON or SVG file, or a shapely region.
 
     With `find_all`, `solutions` lists every distinct solution. Raises `InputError` for an
     input that cannot be read.
     """
     warm_up()
-    deadline = time.monotonic() + timeout
+    deadline = Deadline.of(timeout)
+    try:
+        return deadline.run(lambda: _solve(source, deadline, find_all))
+    except TimeoutError as error:
+        return Solution("timeout", str(error))
+
+
+def _solve(source: Source, deadline: Deadline, find_all: bool) -> Solution:
     first = None
     for reading in readings(source):
         solution = solve_silhouette(reading.silhouette, reading.grain, deadline, find_all)

@@ -2,31 +2,40 @@
 
 import json
 import sys
-from collections.abc import Sequence
+from argparse import ArgumentParser, Namespace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
-from absl import flags
-
-from puzzle_io.batch import Report, run_batch
-from puzzle_io.commands import Command, define_batch_flags, output_folder, run_command
-from puzzle_io.files import output_stems, write_atomically
+from puzzle_io import commands
+from puzzle_io.batch import Report, describe_saved, run_batch
+from puzzle_io.commands import Command, integer
 from puzzle_io.machine import core_count
 from puzzle_io.outcome import naming
+from puzzle_io.outputs import Outputs
+
+if TYPE_CHECKING:
+    from puzzle_io.drawing import Drawing
+    from tangram_jax.solver.solution import Solution
 
 PIECES = 7
 SHEET = "sheet"
+THUMBNAIL = 160  # pixels across a figure on a batch's sheet
 
 
-def _solve_flags(values: flags.FlagValues) -> None:
-    define_batch_flags(values, timeout=10)
-    flags.DEFINE_enum("style", "color", ["color", "paper"], "color or paper.", values)
-    flags.DEFINE_boolean("all", False, "List every distinct solution.", values)
-    flags.DEFINE_integer("hint", PIECES, "Show only this many pieces.", 0, PIECES, values)
+def _solve_arguments(parser: ArgumentParser) -> None:
+    commands.add_files(parser)
+    commands.add_json(parser)
+    commands.add_out(parser, default=None)
+    commands.add_timeout(parser, default=10)
+    commands.add_format(parser)
+    add = parser.add_argument
+    add("--style", choices=["color", "paper"], default="color", help="paper is white on black")
+    add("--all", action="store_true", help="list every distinct solution")
+    add("--hint", type=integer(0, PIECES), default=PIECES, metavar="N", help="show only N pieces")
 
 
-def _describe(solution: Any, shown: int) -> str:
-    if solution.status != "solved":
+def _describe(solution: "Solution", shown: int) -> str:
+    if solution.fit is None:
         return solution.message
     lines = [f"solved, with a fit of {solution.fit.iou:.1%}"]
     for number, pieces in enumerate(solution.solutions, 1):
@@ -39,63 +48,70 @@ def _describe(solution: Any, shown: int) -> str:
     return "\n".join(lines + ([f"  {solution.message}"] if solution.message else []))
 
 
-def solve(files: Sequence[str], options: Any) -> int:
+def _save_sheet(outputs: Outputs, cells: list[tuple[str, "Drawing"]], file_format: str) -> None:
+    from puzzle_io.drawing import contact_sheet, file_content
+
+    files, captions = {}, repr([caption for caption, _ in cells])
+    if len(cells) > 1:
+        files["{}." + file_format] = file_content(contact_sheet(cells, 8), file_format)
+    for line in describe_saved(outputs.save(SHEET, files, captions), outputs):
+        print(line, file=sys.stderr)
+
+
+def solve(options: Namespace) -> int:
     """Fits the seven pieces to each silhouette, and draws them.
 
-    A FILE is a picture (PNG, JPEG, WebP, GIF, BMP or TIFF), or polygons as SVG or JSON.
+    A FILE is a picture (PNG, JPEG, HEIC, WebP, GIF, BMP or TIFF), or polygons as SVG or JSON.
     A batch also gets a contact sheet.
     """
-    from puzzle_io.drawing import contact_sheet, save
+    from puzzle_io.drawing import file_content
     from tangram_jax import api
     from tangram_jax.render import figures
 
-    folder, ending = output_folder(options), f".{options.format}"
-    stems = output_stems(files, folder or Path(), [ending], [*files, SHEET])
-    thumbnails = {}
+    outputs = commands.outputs_of(options, "tangram")
+    on_sheet = dict.fromkeys(options.files[: figures.MAX_ON_SHEET])
 
-    def answer(index: int) -> Report:
-        solution = api.solve(files[index], options.timeout, options.all)
+    def answer(file: str) -> Report:
+        solution = api.solve(file, options.timeout, options.all)
         fields = api.solution_to_json(solution, options.hint)
         if options.all:
             shown = [pieces[: options.hint] for pieces in solution.solutions]
             fields["solutions"] = [api.pieces_to_json(pieces) for pieces in shown]
-        text = _describe(solution, options.hint)
-        if folder and solution.silhouette:
-            fields["drawing"] = stems[index] + ending
-            figures.draw(solution, fields["drawing"], options.style, options.hint)
-            text += f"\n  wrote {fields['drawing']}"
-            if index < figures.MAX_ON_SHEET:
-                caption = Path(files[index]).name if solution.fit else f"unsolved: {files[index]}"
-                small = figures.draw_solution(solution, options.style, options.hint, 160)
-                thumbnails[index] = caption, small[0]
-        return Report(solution.status, text, fields)
+        files = {}
+        if outputs and solution.silhouette:
+            drawing = figures.drawing_of(solution, options.style, options.hint)
+            files["{}." + options.format] = file_content(drawing, options.format)
+            if file in on_sheet:
+                caption = Path(file).name if solution.fit else f"unsolved: {file}"
+                small = figures.draw_solution(solution, options.style, options.hint, THUMBNAIL)
+                on_sheet[file] = caption, small[0]
+        return Report(solution.status, _describe(solution, options.hint), fields, files)
 
     api.warm_up()
-    status = run_batch(files, answer, options.json, min(core_count(), len(files)))
-    if len(thumbnails) > 1:
-        save(contact_sheet([thumbnails[k] for k in sorted(thumbnails)], 8), stems[-1] + ending)
-        print(f"wrote {stems[-1]}{ending}", file=sys.stderr)
+    workers = min(core_count(), len(options.files))
+    status = run_batch(options.files, answer, options.json, outputs, workers)
+    if outputs:
+        _save_sheet(outputs, [cell for cell in on_sheet.values() if cell], options.format)
     return status
 
 
-def _check_flags(values: flags.FlagValues) -> None:
-    flags.DEFINE_boolean("json", False, "Print the verdict as JSON.", values)
+def _check_arguments(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("figure", metavar="FIGURE", help="anything that `solve` takes")
+    add("answer", metavar="ANSWER", help="JSON with `pieces`, each with its `kind` and `vertices`")
+    commands.add_json(parser)
 
 
-def check(operands: Sequence[str], options: Any) -> int:
-    """Judges anybody's answer, and names each piece that is at fault.
-
-    ANSWER is JSON with `pieces`, each with its `kind` and `vertices`.
-    """
+def check(options: Namespace) -> int:
+    """Judges anybody's answer, and names each piece that is at fault."""
     from puzzle_io.documents import read_json
     from tangram_jax.api import check_answer
     from tangram_jax.formats.polygons import pieces_from_json
 
-    figure, answer = operands
-    with naming(answer):
-        pieces = pieces_from_json(read_json(answer))
-    with naming(figure):
-        fit = check_answer(figure, pieces)
+    with naming(options.answer):
+        pieces = pieces_from_json(read_json(options.answer))
+    with naming(options.figure):
+        fit = check_answer(options.figure, pieces)
     if options.json:
         print(json.dumps({"valid": not fit.faults, **vars(fit)}))
     else:
@@ -103,52 +119,58 @@ def check(operands: Sequence[str], options: Any) -> int:
     return 1 if fit.faults else 0
 
 
-def _generate_flags(values: flags.FlagValues) -> None:
-    flags.DEFINE_integer("count", 12, "How many puzzles.", 1, 10_000, values)
-    flags.DEFINE_integer("seed", 0, "The same seed gives the same puzzles.", 0, None, values)
+def _generate_arguments(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--count", type=integer(1, 10_000), default=12, help="puzzles (default: %(default)s)")
+    add("--seed", type=integer(), default=0, help="the same seed gives the same puzzles")
     habits = ["compact", "hollow", "sprawling", "sliding", "loose"]
-    flags.DEFINE_enum("habit", None, habits, f"Only one of: {', '.join(habits)}.", values)
-    flags.DEFINE_integer("size", 480, "Pixels across each picture.", 128, 2048, values)
-    flags.DEFINE_boolean("life_size", False, "Print a puzzle a page, and a set to cut out.", values)
-    flags.DEFINE_string("out", "out", "The folder to write to.", values)
+    add("--habit", choices=habits, help="only figures of this kind")
+    add("--size", type=integer(128, 2048), default=480, help="pixels (default: %(default)s)")
+    add("--life_size", action="store_true", help="print a puzzle a page, and a set to cut out")
+    commands.add_out(parser)
 
 
-def generate(_: Sequence[str], options: Any) -> int:
+def generate(options: Namespace) -> int:
     """Writes seeded puzzles, their solutions and a sheet to print."""
     from tqdm import tqdm
 
-    from puzzle_io.drawing import save
+    from puzzle_io.drawing import file_content
     from tangram_jax import generator
     from tangram_jax.api import FORMAT_VERSION, pieces_to_json
     from tangram_jax.render import sheets
     from tangram_jax.render.figures import PUZZLE, draw_figure, fitted
 
-    folder = Path(options.out)
+    outputs = Outputs(Path(options.out), "puzzle")
     figures = generator.generate(options.count, options.seed, options.habit)
     for number, figure in enumerate(tqdm(figures, disable=None, leave=False), 1):
-        name = f"{options.seed}-{number:04}"
         pieces = fitted(figure, options.size)
         region = generator.silhouette_of(pieces)
-        save(draw_figure(region, (), PUZZLE, options.size), folder / "puzzles" / f"{name}.png")
         solved = draw_figure(region, pieces, size=options.size, solved=True)
-        save(solved, folder / "solutions" / f"{name}.svg")
         answer = {"version": FORMAT_VERSION, "pieces": pieces_to_json(pieces)}
-        write_atomically(folder / "solutions" / f"{name}.json", json.dumps(answer) + "\n")
+        files = {
+            "puzzles/{}.png": file_content(draw_figure(region, (), PUZZLE, options.size), "png"),
+            "solutions/{}.svg": file_content(solved, "svg"),
+            "solutions/{}.json": json.dumps(answer) + "\n",
+        }
+        for note in outputs.save(f"{options.seed}-{number:04}", files).notes:
+            tqdm.write(note)
     pages = sheets.sheet(f"Tangrams, set {options.seed}", figures, options.life_size)
-    sheet = write_atomically(folder / f"{SHEET}-{options.seed}.html", pages)
-    print(f"wrote {len(figures)} puzzles and their solutions under {folder}; print {sheet}")
+    sheet = outputs.save(f"{SHEET}-{options.seed}", {"{}.html": pages})
+    made = f"wrote {len(figures)} puzzles and their solutions under {outputs.folder}"
+    print(f"{made}; print {sheet.written[0]}", *sheet.notes, sep="\n")
     return 0
 
 
-def _predict_flags(values: flags.FlagValues) -> None:
-    flags.DEFINE_string("out", "out", "The folder to write to.", values)
-    flags.DEFINE_string(
-        "checkpoint", None, "A training run to use, not the shipped network.", values
+def _predict_arguments(parser: ArgumentParser) -> None:
+    commands.add_files(parser)
+    commands.add_out(parser)
+    parser.add_argument(
+        "--checkpoint", metavar="DIR", help="a training run to use, not the shipped network"
     )
 
 
-def predict(files: Sequence[str], options: Any) -> int:
-    """Draws each picture's solution with a network alone, as OUT/<stem>.png.
+def predict(options: Namespace) -> int:
+    """Draws each picture's solution with a network alone, as DIR/<stem>.png.
 
     Unlike the answers of `solve`, these pictures are not verified.
     """
@@ -160,16 +182,17 @@ def predict(files: Sequence[str], options: Any) -> int:
 
     keep_compiled_programs()
     predictor = Predictor(options.checkpoint)
-    stems = output_stems(files, Path(options.out), [".png"])
 
-    def answer(index: int) -> Report:
-        picture = png_bytes(Image.fromarray(predictor(files[index])))
-        return Report("solved", f"wrote {write_atomically(Path(stems[index] + '.png'), picture)}")
+    def answer(file: str) -> Report:
+        picture = png_bytes(Image.fromarray(predictor(file)))
+        return Report("solved", "", files={"{}.png": picture})
 
-    return run_batch(files, answer, as_json=False, workers=min(core_count(), len(files)))
+    outputs = Outputs(Path(options.out), "prediction", options.files)
+    workers = min(core_count(), len(options.files))
+    return run_batch(options.files, answer, as_json=False, outputs=outputs, workers=workers)
 
 
-def models(_: Sequence[str], options: Any) -> int:
+def models(_: Namespace) -> int:
     """Lists each of the paper's networks with its parameter count."""
     from tangram_jax.models import paper_parameter_counts
 
@@ -179,18 +202,18 @@ def models(_: Sequence[str], options: Any) -> int:
     return 0
 
 
-COMMANDS = {
-    "solve": Command(solve, "FILE...", _solve_flags),
-    "check": Command(check, "FIGURE ANSWER", _check_flags),
-    "generate": Command(generate, "", _generate_flags),
-    "predict": Command(predict, "FILE...", _predict_flags),
-    "models": Command(models, ""),
-}
+COMMANDS = (
+    Command(solve, _solve_arguments),
+    Command(check, _check_arguments),
+    Command(generate, _generate_arguments),
+    Command(predict, _predict_arguments),
+    Command(models),
+)
 
 
 def main() -> None:
-    """The entry point."""
-    run_command("tangram", COMMANDS)
+    """Runs the subcommand that `sys.argv` names."""
+    commands.run_command("tangram", COMMANDS)
 
 
 if __name__ == "__main__":

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from puzzle_io.cache import keep_compiled_programs
+from puzzle_io.commands import COMPILING
 
 ROOT = Path(__file__).parent.parent
 
@@ -24,7 +25,7 @@ def shared():
 def run(tmp_path):
     """Runs an installed command, or a script of the project, in a scratch folder."""
 
-    def run(program, *arguments, env=(), wait=True):
+    def run(program, *arguments, env=(), wait=True, input=None):
         is_script = str(program).endswith(".py")
         start = (
             [sys.executable, ROOT / program]
@@ -34,7 +35,9 @@ def run(tmp_path):
         command = [*map(str, start), *map(str, arguments)]
         options = {"cwd": tmp_path, "text": True, "env": os.environ | dict(env)}
         if wait:
-            return subprocess.run(command, capture_output=True, timeout=400, **options)
+            done = subprocess.run(command, capture_output=True, timeout=400, input=input, **options)
+            done.stderr = done.stderr.replace(COMPILING + "\n", "")  # it depends on the caches
+            return done
         return subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, **options)
 
     return run

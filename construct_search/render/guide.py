@@ -1,13 +1,13 @@
 """Writes a construction's drawings to files."""
 
-import itertools
 from pathlib import Path
 
 from construct_search.model.construction import Construction
 from construct_search.render import diagram, scenes
 from construct_search.render.player import player_page
-from puzzle_io.drawing import printable, save
+from puzzle_io.drawing import file_content, printable, save
 from puzzle_io.files import PathLike, write_atomically
+from puzzle_io.outputs import Files
 
 PLAYER, SHEET, STEPS, GEOGEBRA = ".html", "-sheet.html", "-steps", ".ggb"
 
@@ -27,31 +27,23 @@ def draw(construction: Construction, path: PathLike, stage: int | None = None) -
     save(diagram.draw_scene(construction, diagram.layout_of(construction), scene), path)
 
 
-def endings(picture_format: str) -> list[str]:
-    """What `write_drawings` may add to a stem."""
-    return [f".{picture_format}", STEPS, SHEET, PLAYER, GEOGEBRA]
-
-
-def write_drawings(
-    construction: Construction, stem: str, picture_format: str, guide: bool
-) -> list[str]:
+def drawings(construction: Construction, title: str, picture_format: str, guide: bool) -> Files:
     """The finished figure; with `guide`, also a picture a step, a sheet, a player and a `.ggb`."""
-    layout, written = diagram.layout_of(construction), [stem + e for e in endings(picture_format)]
-    save(diagram.draw_scene(construction, layout, scenes.finished(construction)), written[0])
+    layout = diagram.layout_of(construction)
+    finished = diagram.draw_scene(construction, layout, scenes.finished(construction))
+    files = {"{}." + picture_format: file_content(finished, picture_format)}
     if not guide:
-        return written[:1]
+        return files
+    from construct_search.render.geogebra.document import geogebra_file
+
     pictures = [
         diagram.captioned(diagram.draw_scene(construction, layout, scene), scene.caption)
         for scene in scenes.by_part(construction) or scenes.by_move(construction)
     ]
-    title, folder = Path(stem).name, Path(stem + STEPS)
     for number, picture in enumerate(pictures):
-        save(picture, folder / f"{number:02}.{picture_format}")
-    for number in itertools.count(len(pictures)):  # those of an earlier, longer construction
-        if not (stale := folder / f"{number:02}.{picture_format}").is_file():
-            break
-        stale.unlink()
-    write_atomically(Path(stem + SHEET), printable(title, diagram.pages(pictures)))
-    write_atomically(Path(stem + PLAYER), player_page(title, construction, layout))
-    draw(construction, stem + GEOGEBRA)
-    return written
+        files[f"{{}}{STEPS}/{number:02}.{picture_format}"] = file_content(picture, picture_format)
+    return files | {
+        "{}" + SHEET: printable(title, diagram.pages(pictures)),
+        "{}" + PLAYER: player_page(title, construction, layout),
+        "{}" + GEOGEBRA: geogebra_file(construction),
+    }

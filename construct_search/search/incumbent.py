@@ -11,6 +11,7 @@ from construct_search.search.exhaustive import Perceiver, Progress
 from construct_search.search.goal import Goal
 from construct_search.search.instance import FreePoint, Instance, host_choices, scatter
 from construct_search.verification.verdict import verify
+from puzzle_io.clock import Deadline
 
 MAX_FREE_POINTS = 3
 PLACEMENTS = 6  # of the free points in all, or one for each choice of hosts if that is more
@@ -41,7 +42,7 @@ class Incumbent:
     goals: list[Goal]
     free_points: int
     bound: int  # only a construction of at most this many moves is news
-    deadline: float
+    deadline: Deadline
     searched: list[int]  # by the number of free points
     perceive: Perceiver | None = None
     best: tuple[Goal, Assembled] | None = None

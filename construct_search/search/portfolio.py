@@ -1,6 +1,5 @@
 """Shares the time among the exhaustive search, the planner and the beam, and keeps the best."""
 
-import time
 from collections.abc import Callable, Iterable, Iterator
 
 import numpy as np
@@ -12,6 +11,9 @@ from construct_search.search.incumbent import MAX_FREE_POINTS, Finding, Incumben
 from construct_search.search.instance import Instance, set_up
 from construct_search.search.planner import plans as planner
 from construct_search.search.strategies import Strategy, planning, proving, shortening
+from puzzle_io import clock
+from puzzle_io.cache import pause_clock_while_jax_compiles
+from puzzle_io.clock import Deadline
 
 RICH_FIGURE = 8  # points
 # Figures that the exhaustive search may visit before the others begin. Under a limit on moves
@@ -31,31 +33,32 @@ def _take_turns(
     """Resumes whichever strategy has had least for its share, until the provers are done."""
     used = dict.fromkeys(provers, 0.0)
     remaining = set(used)
-    head_start_ends = time.monotonic() + (incumbent.deadline - time.monotonic()) / 4
+    head_start_ends = incumbent.deadline.share(1 / 4)
     while remaining:
-        if others and (incumbent.figures > head_start or time.monotonic() > head_start_ends):
+        if others and (incumbent.figures > head_start or head_start_ends.passed):
             used |= dict.fromkeys(others, 0.0)
             others = []
         strategy = min(used, key=used.__getitem__)
-        began = time.monotonic()
+        began = clock.now()
         share = next(strategy, None)
         if share is None:
             del used[strategy]
             remaining.discard(strategy)
         else:
-            used[strategy] += (time.monotonic() - began) / share
+            used[strategy] += (clock.now() - began) / share
         yield
 
 
 def search(
     problem: Problem,
-    deadline: float,
+    deadline: Deadline,
     max_moves: int | None = None,
     free_points: int | None = None,
     watch: Callable[[Finding], None] = lambda _: None,
     perceive: Perceiver | None = None,
 ) -> Finding:
-    """The shortest construction found by `deadline` (of `time.monotonic`) or by Ctrl-C."""
+    """The shortest construction found by `deadline` or by Ctrl-C."""
+    pause_clock_while_jax_compiles()
     instance = set_up(problem)
     allowed = planner.FREE_POINTS if free_points is None else free_points
     exhaustive_free_points = (
@@ -76,8 +79,8 @@ def search(
     try:
         for _ in _take_turns(incumbent, provers, others, head_start):
             watch(incumbent.finding())
-            if time.monotonic() > deadline:
-                return incumbent.finding()
+            if deadline.passed:
+                return incumbent.finding(interrupted=deadline.interrupted)
     except KeyboardInterrupt:
         return incumbent.finding(interrupted=True)
     return incumbent.finding(finished=True)

@@ -1,7 +1,6 @@
 """The three ways of searching, as coroutines that take turns."""
 
 import itertools
-import time
 from collections.abc import Iterable, Iterator
 
 import numpy as np
@@ -61,9 +60,7 @@ def proving(incumbent: Incumbent, free_points: int) -> Strategy:
         incumbent.searched[free_points] = min(length, incumbent.bound)
         if length >= incumbent.bound:
             break
-        is_in_reach = GROWTH * visited < FIGURES_PER_SECOND * (
-            incumbent.deadline - time.monotonic()
-        )
+        is_in_reach = GROWTH * visited < FIGURES_PER_SECOND * (incumbent.deadline.remaining)
         hope = 1.0 if is_in_reach else 0.3
 
     # Whether curves meet can depend on where a free point lies, so try the last length again.

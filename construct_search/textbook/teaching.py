@@ -2,7 +2,6 @@
 
 import contextlib
 import itertools
-import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 
@@ -22,6 +21,7 @@ from construct_search.search.portfolio import search
 from construct_search.textbook.opening import Lesson, opened
 from construct_search.textbook.ways import ALIKE, effort_of, plainest_chain
 from construct_search.verification.verdict import verify
+from puzzle_io.clock import Deadline
 
 ATTEMPTS = 48  # of the planner
 PATIENCE = 16  # plans in a row that are no plainer
@@ -45,7 +45,7 @@ def _with_corners(instance: Instance, shapes: Sequence[Shape]) -> tuple[list[Sha
 
 
 def _plans(
-    instance: Instance, free_points: int, deadline: float
+    instance: Instance, free_points: int, deadline: Deadline
 ) -> Iterator[tuple[list[Shape], Sketch]]:
     rng, goals = (
         np.random.default_rng(0),
@@ -56,7 +56,7 @@ def _plans(
         for sketch in planner.plan(instance, goal_on(instance, to_find), free_points, rng):
             if sketch:
                 yield to_draw, Sketch(sketch.free, np.hstack([sketch.curves, sides]))
-            if time.monotonic() > deadline:
+            if deadline.passed:
                 return
 
 
@@ -97,7 +97,7 @@ def _lessons(
 
 def teach(
     problem: Problem,
-    deadline: float,
+    deadline: Deadline,
     max_moves: int | None,
     free_points: int | None,
     watch: Callable[[Finding], None],
@@ -105,7 +105,7 @@ def teach(
     """The plainest lesson among the planner's. With none, the usual search's answer is retold."""
     instance, best = set_up(problem), None
     allowed = planner.FREE_POINTS if free_points is None else free_points
-    plans = _plans(instance, allowed, (time.monotonic() + deadline) / 2)
+    plans = _plans(instance, allowed, deadline.share(1 / 2))
     finding = Finding(None, searched=-1, free_points=allowed, figures=0)
     try:
         for best in _lessons(instance, plans, max_moves, free_points):

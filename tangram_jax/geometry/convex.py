@@ -5,15 +5,13 @@ An outline is five rows, closed by repeating its first corner, and a corner coun
 
 import math
 
-import numba
 import numpy as np
 from jaxtyping import Float
 
+from puzzle_io.native import compiled
 from tangram_jax.geometry.pieces import CORNERS
 
 Outline = Float[np.ndarray, "5 2"]
-
-compiled = numba.njit(cache=True, nogil=True, error_model="numpy")
 
 
 @compiled

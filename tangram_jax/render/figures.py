@@ -89,9 +89,14 @@ def draw_solution(
     ]
 
 
-def draw(solution: Solution, path: PathLike, style: str = "color", hint: int = len(SET)) -> None:
-    """Writes a `.svg` or a `.png` of a solution, in "color" or in the "paper"'s black and white."""
+def drawing_of(solution: Solution, style: str = "color", hint: int = len(SET)) -> Drawing:
+    """One drawing of a solution, or of all of them side by side."""
     if not (drawings := draw_solution(solution, style, hint)):
         raise InputError("there is no figure to draw")
     numbered = [(str(k), drawing) for k, drawing in enumerate(drawings[:MAX_ON_SHEET], 1)]
-    save(contact_sheet(numbered, 4) if len(drawings) > 1 else drawings[0], path)
+    return contact_sheet(numbered, 4) if len(drawings) > 1 else drawings[0]
+
+
+def draw(solution: Solution, path: PathLike, style: str = "color", hint: int = len(SET)) -> None:
+    """Writes a `.svg` or a `.png` of a solution, in "color" or in the "paper"'s black and white."""
+    save(drawing_of(solution, style, hint), path)

@@ -2,12 +2,12 @@
 
 import functools
 import math
-import time
 from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
+from puzzle_io.clock import Deadline
 from tangram_jax.geometry.check import Fit, check
 from tangram_jax.geometry.pieces import TOTAL_AREA, Piece, Poses, pieces_of
 from tangram_jax.geometry.silhouette import Silhouette, closed, leg_of
@@ -84,7 +84,7 @@ def same_arrangement(first: tuple[Piece, ...], second: tuple[Piece, ...]) -> boo
 
 
 def _run(
-    silhouette: Silhouette, outline: Outline, attempt: Attempt, deadline: float
+    silhouette: Silhouette, outline: Outline, attempt: Attempt, deadline: Deadline
 ) -> Iterator[Filling]:
     field, size = _field(outline, attempt)
     stack, nodes, rejections = search.new_stack(), attempt.nodes, 0
@@ -94,8 +94,7 @@ def _run(
         return poses * [1, size, size, 1]
 
     while stack.depth[0] >= 0 and nodes > 0 and rejections < MAX_REJECTIONS:
-        if time.monotonic() > deadline:
-            raise TimeoutError
+        deadline.check()
         poses, visited = search.resume(field, stack, min(nodes, NODES_PER_PAUSE))
         nodes -= visited
         if poses is None or any(same_arrangement(pieces_of(poses), seen) for seen in offered):
@@ -115,10 +114,10 @@ def _run(
     )
 
 
-def fillings(silhouette: Silhouette, grain: float, deadline: float) -> Iterator[Filling]:
+def fillings(silhouette: Silhouette, grain: float, deadline: Deadline | float) -> Iterator[Filling]:
     """Failed attempts, then the solutions of the first attempt that has any.
 
-    Raises TimeoutError at `deadline`, a reading of `time.monotonic`.
+    Raises TimeoutError at `deadline`.
     """
 
     @functools.cache
@@ -132,7 +131,7 @@ def fillings(silhouette: Silhouette, grain: float, deadline: float) -> Iterator[
         if (traced := outline(attempt.close_cracks)) is None:
             continue
         solved = False
-        for filling in _run(silhouette, traced, attempt, deadline):
+        for filling in _run(silhouette, traced, attempt, Deadline.of(deadline)):
             solved |= filling.solves
             yield filling
         if solved:

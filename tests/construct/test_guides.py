@@ -23,7 +23,8 @@ from construct_search.geometry.shapes import anchors
 from construct_search.geometry.tracing import OPERATIONS, Tape
 from construct_search.model.construction import carried_out, construction_from_json
 from construct_search.render.diagram import view_for
-from construct_search.render.guide import write_drawings
+from construct_search.render.guide import drawings
+from puzzle_io.outputs import Outputs
 
 HOSTILE = '</script><img src=x onerror="document.title=1">&\x01'
 
@@ -44,7 +45,7 @@ def player(browser, tmp_path):
     page.on("pageerror", lambda error: errors.append(error))
 
     def player(construction):
-        write_drawings(construction, str(tmp_path / "guide"), "svg", guide=True)
+        Outputs(tmp_path, "test").save("guide", drawings(construction, "guide", "svg", guide=True))
         page.goto((tmp_path / "guide.html").as_uri())
         return page
 
@@ -182,5 +183,6 @@ def test_the_player_says_where_a_construction_stops_working(player):
 
 def test_a_shorter_guide_leaves_no_picture_of_a_longer_one(tmp_path):
     for name in ("midpoint", "perpendicular-bisector"):
-        write_drawings(solve(name, 300).construction, str(tmp_path / "guide"), "svg", guide=True)
+        files = drawings(solve(name, 300).construction, name, "svg", guide=True)
+        Outputs(tmp_path, "test").save("guide", files, name)
     assert len(list((tmp_path / "guide-steps").iterdir())) == 4
