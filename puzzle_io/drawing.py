@@ -1,6 +1,8 @@
 """A drawing as a list of marks, which can be written as SVG or as PNG."""
 
+import base64
 import functools
+import importlib.util
 import io
 import re
 from collections.abc import Sequence
@@ -9,15 +11,14 @@ from html import escape
 from pathlib import Path
 
 import numpy as np
+import resvg_py
 from jaxtyping import Float
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image
 
 from puzzle_io.files import Content, PathLike, write_atomically
 from puzzle_io.outcome import InputError
 
-_OVERSAMPLING = 3  # Pillow draws without anti-aliasing
-_MAX_OVERSAMPLED_PIXELS = 40_000_000
-_font = functools.cache(ImageFont.load_default)
+_FIRST_MISSING_LETTER = 0x900  # DejaVu Sans lacks Asia's scripts, which start here
 _NOT_XML = re.compile("[\x00-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
@@ -29,6 +30,7 @@ class Area:
     fill: str
     edge: str | None = None
     width: float = 1.0
+    opacity: float = 1.0  # of the fill
 
 
 @dataclass(frozen=True)
@@ -66,7 +68,16 @@ class Label:
     key: str = ""
 
 
-Mark = Area | Stroke | Ring | Dot | Label
+@dataclass(frozen=True)
+class Photo:
+    """A picture, stretched to this size from the drawing's top-left corner."""
+
+    jpeg: bytes
+    width: float
+    height: float
+
+
+Mark = Area | Stroke | Ring | Dot | Label | Photo
 
 
 @dataclass(frozen=True)
@@ -89,7 +100,7 @@ def contact_sheet(cells: Sequence[tuple[str, Drawing]], columns: int) -> Drawing
     corners = [
         complex(k % columns * width + gap, k // columns * height + gap) for k in range(len(cells))
     ]
-    room = int(width / (0.52 * size))
+    room = int(width / (0.58 * size))
     captions = [
         Label(at + 1j * (drawing.height + size), _shortened(text, room), size, "#333333", False)
         for at, (text, drawing) in zip(corners, cells, strict=True)
@@ -119,12 +130,19 @@ def _coordinates(points: np.ndarray) -> str:
 
 
 def _element(mark: Mark) -> str:
-    key = "" if isinstance(mark, Area) or not mark.key else f' data-key="{as_text(mark.key)}"'
+    key = (
+        "" if isinstance(mark, Area | Photo) or not mark.key else f' data-key="{as_text(mark.key)}"'
+    )
     match mark:
-        case Area(rings, fill, edge, width):
+        case Photo(jpeg, width, height):
+            size = f'width="{width:g}" height="{height:g}" preserveAspectRatio="none"'
+            data = base64.b64encode(jpeg).decode()
+            return f'<image {size} href="data:image/jpeg;base64,{data}"/>'
+        case Area(rings, fill, edge, width, opacity):
             path = " ".join(f"M{_coordinates(ring)}Z" for ring in rings)
             stroke = f' stroke="{edge}" stroke-width="{width:g}"' if edge else ""
-            return f'<path d="{path}" fill="{fill}" fill-rule="evenodd"{stroke}/>'
+            sheer = f' fill-opacity="{opacity:g}"' if opacity < 1 else ""
+            return f'<path d="{path}" fill="{fill}" fill-rule="evenodd"{sheer}{stroke}/>'
         case Stroke(points, colour, width):
             style = f'fill="none" stroke="{colour}" stroke-width="{width:g}"{key}'
             return f'<polyline points="{_coordinates(points)}" {style}/>'
@@ -161,45 +179,28 @@ def to_svg(drawing: Drawing) -> str:
     return _svg(drawing, f'xmlns="http://www.w3.org/2000/svg" {style}') + "\n"
 
 
-def _paint(image: Image.Image, mark: Mark, zoom: int) -> None:
-    pen = ImageDraw.Draw(image)
+@functools.cache
+def _font_file() -> str:
+    """matplotlib's copy of DejaVu Sans, found without the cost of importing matplotlib."""
+    spec = importlib.util.find_spec("matplotlib")
+    assert spec and spec.origin
+    return str(Path(spec.origin).parent / "mpl-data" / "fonts" / "ttf" / "DejaVuSans.ttf")
 
-    def path(points: np.ndarray) -> list[float]:
-        return (points * zoom - 0.5).round().ravel().tolist()
 
-    match mark:
-        case Area(rings, fill, edge, width):
-            stencil = Image.new("1", image.size)
-            for k, ring in enumerate(rings):
-                ImageDraw.Draw(stencil).polygon(path(ring), fill=k == 0)
-            image.paste(fill, mask=stencil)
-            for ring in rings if edge else ():
-                _paint(image, Stroke(np.vstack([ring, ring[:2]]), str(edge), width), zoom)
-        case Stroke(points, colour, width):
-            pen.line(path(points), colour, round(width * zoom), joint="curve")
-        case Ring(at, radius, colour, width):  # Pillow's own circles are not true enough
-            sides = int(np.clip(24 * radius**0.5, 24, 20_000))
-            rim = at + radius * np.exp(2j * np.pi * np.arange(sides + 2) / sides)
-            _paint(image, Stroke(np.stack([rim.real, rim.imag], 1), colour, width), zoom)
-        case Dot(at, radius, colour):
-            pen.circle(path(np.array([at.real, at.imag])), radius * zoom, colour)
-        case Label(at, text, size, colour, centred):
-            font, anchor = _font(size * zoom), "mm" if centred else "lm"
-            pen.text(
-                (at.real * zoom, at.imag * zoom), _NOT_XML.sub("?", text), colour, font, anchor
-            )
+def to_png(drawing: Drawing) -> bytes:
+    """The drawing as a PNG file."""
+    svg = to_svg(drawing)
+    return resvg_py.svg_to_bytes(
+        svg,
+        font_files=[_font_file()],
+        sans_serif_family="DejaVu Sans",
+        skip_system_fonts=all(ord(letter) < _FIRST_MISSING_LETTER for letter in set(svg)),
+    )
 
 
 def to_image(drawing: Drawing) -> Image.Image:
     """The drawing as pixels."""
-    is_small = drawing.width * drawing.height * _OVERSAMPLING**2 < _MAX_OVERSAMPLED_PIXELS
-    zoom = _OVERSAMPLING if is_small and not drawing.insets else 1
-    image = Image.new("RGB", (drawing.width * zoom, drawing.height * zoom), drawing.paper)
-    for at, inset in drawing.insets:
-        image.paste(to_image(inset), (round(at.real), round(at.imag)))
-    for mark in drawing.marks:
-        _paint(image, mark, zoom)
-    return image.reduce(zoom)
+    return Image.open(io.BytesIO(to_png(drawing))).convert("RGB")
 
 
 def png_bytes(image: Image.Image) -> bytes:
@@ -211,7 +212,7 @@ def png_bytes(image: Image.Image) -> bytes:
 
 def file_content(drawing: Drawing, file_format: str) -> Content:
     """The drawing as a file in "svg" or "png"."""
-    return to_svg(drawing) if file_format == "svg" else png_bytes(to_image(drawing))
+    return to_svg(drawing) if file_format == "svg" else to_png(drawing)
 
 
 def save(drawing: Drawing, path: PathLike) -> None:

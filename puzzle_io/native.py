@@ -1,7 +1,7 @@
 """The one way to compile a loop with numba."""
 
 from collections.abc import Callable
-from typing import TypeVar, cast
+from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import event
@@ -27,7 +27,7 @@ event.register("numba:compiler_lock", _Listener(clock.pause, clock.resume))
 event.register("numba:compile", _Listener(announce_compilation))
 
 
-def compiled(function: Function, **options: object) -> Function:
+def compiled(function: Function, **options: Any) -> Function:
     """`numba.njit` without the GIL or checks for division by zero, and cached wherever possible."""
     dispatcher = numba.njit(nogil=True, error_model="numpy", **options)(function)
     try:

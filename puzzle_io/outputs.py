@@ -118,7 +118,8 @@ class Outputs:
 
     def _place(self, name: str, files: Files) -> tuple[Files, list[str]]:
         """The files under the first stem that is free for all of them, and what was in the way."""
-        stems, kept = _stems(name), []
+        stems = _stems(name)
+        kept: list[str] = []
         while True:
             stem = next(stems)
             placed = {pattern.format(stem): content for pattern, content in files.items()}

@@ -1,44 +1,63 @@
 """Opens a picture as pixels, and tells its ink from its paper."""
 
-import io
 import math
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from io import BytesIO
 
 import cv2
 import numpy as np
+import pillow_heif
 from jaxtyping import Float, UInt8
 from PIL import Image, ImageOps, UnidentifiedImageError
 
-from puzzle_io.files import PathLike, read_bytes
+from puzzle_io.files import MAX_INPUT_BYTES, PathLike, read_bytes
 from puzzle_io.outcome import InputError
 
-MAX_PICTURE_BYTES = 200 << 20
 MAX_PIXELS = 50_000_000
-FORMATS = ("PNG", "JPEG", "WEBP", "GIF", "BMP", "TIFF")
+FORMATS = ("PNG", "JPEG", "HEIF", "WEBP", "GIF", "BMP", "TIFF")
 PictureLike = PathLike | np.ndarray | Image.Image
 Pixels = UInt8[np.ndarray, "height width channels"]  # one channel or three
 
 _TOO_LARGE = f"the picture is past the limit of {MAX_PIXELS // 10**6} megapixels"
 _PAPER_GRID = 48  # cells across, for estimating the light
 _PAPER_DEGREE = 4
+_WHITE, _DARK = 225, 100  # grey levels that are lost on white, and on black
+_WHITE_RIM = 0.03  # of the ink's edge; a white piece of a figure makes up more
+_STROKE_RIM = 0.15  # of the ink lies at its edge, in strokes up to 13 pixels wide
+_CARD = 0.8  # of a picture is opaque, where only its corners or margins are clear
 
 warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)  # ours is stricter
+warnings.filterwarnings("ignore", category=UserWarning, module=r"PIL\.(Tiff|Jpeg)ImagePlugin")
+pillow_heif.register_heif_opener(thumbnails=False, depth_images=False, aux_images=False)
 
 
-def _decode(path: PathLike) -> Image.Image:
-    data = io.BytesIO(read_bytes(path, MAX_PICTURE_BYTES))
+@contextmanager
+def _decoding() -> Iterator[None]:
     try:
-        image = Image.open(data, formats=FORMATS)
-        if image.width * image.height > MAX_PIXELS:
-            raise Image.DecompressionBombError
-        image.load()
-        ImageOps.exif_transpose(image, in_place=True)
+        yield
     except Image.DecompressionBombError:
         raise InputError(_TOO_LARGE) from None
     except UnidentifiedImageError:
         raise InputError(f"not a picture in one of {', '.join(FORMATS)}") from None
-    except (OSError, SyntaxError, ValueError, EOFError) as error:
-        raise InputError(f"the picture is damaged: {error}") from None
+    except (OSError, SyntaxError, ValueError, EOFError, RuntimeError) as error:
+        raise InputError(f"the picture is damaged: {' '.join(str(error).split())}") from None
+
+
+def _upright(source: PathLike | Image.Image) -> Image.Image:
+    data = b"" if isinstance(source, Image.Image) else read_bytes(source, MAX_INPUT_BYTES)
+    with _decoding():
+        image = (
+            source if isinstance(source, Image.Image) else Image.open(BytesIO(data), "r", FORMATS)
+        )
+        if image.width * image.height > MAX_PIXELS:
+            raise Image.DecompressionBombError
+        image.load()
+    image = image.copy() if image is source else image
+    # Junk raises errors of many kinds. With a sound orientation, they come after the turn.
+    with suppress(Exception):
+        ImageOps.exif_transpose(image, in_place=True)
     return image
 
 
@@ -57,21 +76,33 @@ def _from_array(array: np.ndarray) -> Image.Image:
     return Image.fromarray(array)
 
 
+def _ground_for(rgba: UInt8[np.ndarray, "height width 4"]) -> str:
+    """White, as viewers show a clear ground, unless white ink would merge with that."""
+    solid = (rgba[..., 3] > rgba[..., 3].max() // 2).view(np.uint8)
+    rim = solid - cv2.erode(solid, np.ones((3, 3), np.uint8))
+    white = cv2.inRange(rgba, np.array([_WHITE] * 3 + [0]), np.array([255] * 4))
+    dark = cv2.inRange(rgba, np.array([0] * 4), np.array([_DARK] * 3 + [255]))
+    count = cv2.countNonZero
+    if count(white & rim) <= _WHITE_RIM * count(rim):
+        return "white"
+    if not count(dark & solid):
+        return "black"
+    # Dark ink must stay in sight. Beside thin strokes or on a card, white is only their backing.
+    is_drawing = count(rim) > _STROKE_RIM * count(solid) or count(solid) > _CARD * solid.size
+    return "white" if is_drawing else "gray"
+
+
 def _flattened(image: Image.Image) -> Image.Image:
-    """On white, as viewers show it, unless the ink on a clear ground is itself white."""
     image = image.convert("RGBA")
-    sample = np.asarray(image.resize((256, 256), Image.Resampling.NEAREST))
-    ink = sample[sample[..., 3] > 127][:, :3]
-    is_white = len(ink) < 256 * 256 and len(ink) and (ink.min(1) > 225).mean() > 0.03
-    ground = Image.new("RGBA", image.size, "black" if is_white and ink.mean() > 128 else "white")
+    ground = Image.new("RGBA", image.size, _ground_for(np.asarray(image)))
     return Image.alpha_composite(ground, image)
 
 
 def open_picture(source: PictureLike) -> Pixels:
     """The picture upright, opaque and in 8 bits."""
-    if isinstance(source, np.ndarray):
-        source = _from_array(source)
-    image = source if isinstance(source, Image.Image) else _decode(source)
+    image = _from_array(source) if isinstance(source, np.ndarray) else _upright(source)
+    if not image.width * image.height:
+        raise InputError("the picture has no pixels")
     if image.mode.startswith(("I", "F")):  # `convert` would clip these instead of scaling them
         image = _from_array(np.asarray(image))
     if image.has_transparency_data:
