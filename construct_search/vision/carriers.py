@@ -5,6 +5,13 @@ from typing import NamedTuple
 import numpy as np
 from jaxtyping import Complex, Float
 
+from construct_search.geometry.shapes import Circle, Curve, Straight
+from construct_search.model.replay import meeting_points
+
+SHALLOWEST = np.sin(np.radians(2))  # between lines; a circle nearly touches at thrice this
+FIGURE_SIZE = 100.0  # pixels, roughly
+STRAIGHT = 1e-12  # the bend given to points that lie exactly on a line
+
 Positions = Complex[np.ndarray, "n"]
 
 
@@ -42,7 +49,7 @@ class Carrier(NamedTuple):
 def fit_line(points: Positions) -> Carrier:
     """The line nearest to the points."""
     middle = points.mean()
-    return Carrier(middle, np.exp(0.5j * np.angle(((points - middle) ** 2).sum())))
+    return Carrier(middle, np.exp(1j * np.angle(((points - middle) ** 2).sum()) / 2))
 
 
 def fit_circle(points: Positions) -> Carrier:
@@ -50,13 +57,33 @@ def fit_circle(points: Positions) -> Carrier:
     middle = points.mean()
     z = points - middle
     squares: Float[np.ndarray, "n"] = np.abs(z) ** 2
-    spread = np.sqrt(squares.mean()) or 1.0
+    spread = np.sqrt(squares.mean()) or 1
     design = np.stack([(squares - spread**2) / (2 * spread), z.real, z.imag])
     bend, x, y = np.linalg.eigh(design @ design.T)[1][:, 0]
-    centre = -complex(x, y) * spread / (bend or 1e-12)
+    centre = -complex(x, y) * spread / (bend or STRAIGHT)
     return Carrier(middle + centre, 1, float(np.hypot(abs(centre), spread)))
 
 
 def refit(carrier: Carrier, points: Positions) -> Carrier:
-    """A carrier of the same kind through other points."""
-    return fit_circle(points) if carrier.radius else fit_line(points)
+    """A carrier of the same kind through other points. A line keeps its sense."""
+    if carrier.radius:
+        return fit_circle(points)
+    line = fit_line(points)
+    is_reversed = (line.direction / carrier.direction).real < 0
+    return line._replace(direction=-line.direction) if is_reversed else line
+
+
+def curve_of(carrier: Carrier) -> Curve:
+    if carrier.radius:
+        return Circle(carrier.origin, carrier.radius)
+    return Straight("line", carrier.origin, carrier.origin + carrier.direction)
+
+
+def crossings(first: Carrier, second: Carrier) -> list[complex]:
+    """Where two carriers cross steeply enough for the place to be definite."""
+    shallowest = 3 * SHALLOWEST if first.radius or second.radius else SHALLOWEST
+    return [
+        at
+        for at in meeting_points(curve_of(first), curve_of(second), FIGURE_SIZE)
+        if abs((first.normal(np.array(at)) / second.normal(np.array(at))).imag) > shallowest
+    ]

@@ -1,44 +1,73 @@
 """From a picture to a measured figure, and on to an exact problem."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
-from construct_search.vision.fit.joining import measured
-from construct_search.vision.fit.leftovers import broken_stroke, unexplained
-from construct_search.vision.fit.proposals import Proposals, propose
+from construct_search.vision.customs import meanings_of
+from construct_search.vision.fit.joining import joined_figure
+from construct_search.vision.fit.leftovers import leftovers, unexplained, without_arrowheads
+from construct_search.vision.fit.proposals import Proposals, pale_carriers, propose
 from construct_search.vision.fit.refitting import refitted
 from construct_search.vision.infer.interpreting import Reading, interpret
+from construct_search.vision.marks.marking import marked
 from construct_search.vision.measured import Measured
 from construct_search.vision.preprocess.ink import NO_GEOMETRY, Ink, ink_of
 from construct_search.vision.preprocess.tidying import tidied
 from puzzle_io import InputError
+from puzzle_io.clock import NEVER, Deadline
 from puzzle_io.pictures import PictureLike, open_picture
 
 Reader = Callable[[Ink], Proposals]
 
 
+def figures_in(
+    picture: PictureLike,
+    goal_color: str | None = None,
+    reader: Reader = propose,
+    deadline: Deadline = NEVER,
+) -> Iterator[Measured]:
+    """What a diagram shows. There are several figures only where custom allows several meanings."""
+    pixels = open_picture(picture)
+    ink, rings, words = tidied(ink_of(pixels, goal_color))
+    deadline.check()
+    carriers, dots = reader(ink)
+    deadline.check()
+    fitted = refitted(ink, Proposals(carriers + pale_carriers(ink, carriers), dots), rings)
+    if not fitted.dots and not fitted.runs:
+        raise InputError(NO_GEOMETRY)
+    fitted, patches = without_arrowheads(fitted, leftovers(ink, fitted))
+    for meant, conventions in meanings_of(fitted):
+        deadline.check()
+        figure, left = marked(ink, meant, *joined_figure(meant, conventions), patches, words)
+        doubt = ""
+        if (stray := unexplained(ink, left)) is not None:
+            x, y = stray.real * ink.scale, stray.imag * ink.scale
+            doubt = f"the mark near ({x:.0f}, {y:.0f}) was not read as a point, a line or a circle"
+        yield figure._replace(size=(pixels.shape[1], pixels.shape[0]), scale=ink.scale, doubt=doubt)
+
+
 def measure_picture(
     picture: PictureLike, goal_color: str | None = None, reader: Reader = propose
 ) -> Measured:
-    """What a diagram shows, with the error of each measurement."""
-    pixels = open_picture(picture)
-    ink = ink_of(pixels, goal_color)
-    if (gap := broken_stroke(ink)) is not None:
-        x, y = gap.real * ink.factor, gap.imag * ink.factor
-        raise InputError(f"the stroke near ({x:.0f}, {y:.0f}) is dashed or broken; draw it solid")
-    ink = tidied(ink)
-    fitted = refitted(ink, reader(ink))
-    figure = measured(fitted)
-    if not figure.spots and not figure.traces:
-        raise InputError(NO_GEOMETRY)
-    doubt = ""
-    if (stray := unexplained(ink, fitted)) is not None:
-        x, y = stray.real * ink.factor, stray.imag * ink.factor
-        doubt = f"the mark near ({x:.0f}, {y:.0f}) was not read as a point, a line or a circle"
-    return figure._replace(size=(pixels.shape[1], pixels.shape[0]), scale=ink.factor, doubt=doubt)
+    """The likeliest figure in a diagram, with the error of each measurement."""
+    return next(figures_in(picture, goal_color, reader))
 
 
 def read_picture(
-    picture: PictureLike, goal_color: str | None = None, reader: Reader = propose
+    picture: PictureLike,
+    goal_color: str | None = None,
+    reader: Reader = propose,
+    deadline: Deadline = NEVER,
 ) -> Reading:
-    """Reads a diagram whose givens are black and whose goal is in one colour."""
-    return interpret(measure_picture(picture, goal_color, reader))
+    """Reads a diagram whose givens are black and whose goal is in one colour, or dashed."""
+    outcome: Reading | InputError = InputError(NO_GEOMETRY)
+    for figure in figures_in(picture, goal_color, reader, deadline):
+        try:
+            outcome = interpret(figure)
+        except InputError as error:
+            outcome = outcome if isinstance(outcome, Reading) else error
+            continue
+        if outcome.status != "no_solution" or figure.doubt:
+            break
+    if isinstance(outcome, InputError):
+        raise outcome
+    return outcome

@@ -184,15 +184,6 @@ def test_an_angle_that_is_nearly_right_is_not_assumed_to_be(degrees):
     assert not any("perpendicular" in relation for relation in reading.relations)
 
 
-@pytest.mark.parametrize(("dash", "period"), [(4, 8), (10, 18), (45, 55)])
-def test_a_dashed_line_is_refused_and_not_left_out(dash, period):
-    _, _, image = example("midpoint")
-    for x in range(100, 500, period):
-        ImageDraw.Draw(image).line([(x, 100 + x / 9), (x + dash, 100 + (x + dash) / 9)], "black", 2)
-    with pytest.raises(InputError, match="dashed or broken"):
-        read_picture(image)
-
-
 def test_a_caption_is_not_taken_for_a_dashed_line():
     given, goal, image = example("midpoint")
     ImageDraw.Draw(image).text(

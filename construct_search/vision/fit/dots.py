@@ -1,79 +1,91 @@
-"""Finds the centre of a dot from the part of its rim that no stroke hides."""
+"""Finds the centre of a solid dot from the part of its rim that no stroke hides."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
 from construct_search.vision.carriers import Carrier, fit_circle
-from construct_search.vision.fit.walking import Dot, Walks, clearance_of, tint_at
+from construct_search.vision.fit.walking import Walk, clearance_of, tint_at
 from construct_search.vision.preprocess.ink import GOAL_TINT, Ink, sample
+from construct_search.vision.preprocess.rings import HEADINGS, RAYS, STEP, Dot, crossing_half
 
-RAYS = 48
-ROUGHEST_DOT = 0.32  # pixels of scatter about its circle
+ROUGHEST = 0.32  # pixels of scatter about its circle; half as much again for a whole rim
+MOSTLY_CLEAR = 0.8  # of the rim
+SMOOTHEST = 0.08  # pixels: less scatter than this is luck
+PAST_STROKE = 0.9  # pixels by which a rim stands clear of a stroke's edge
+OFF_RIM = 1.5  # pixels
+SMALLEST = 1.5  # pixels of radius
+UNDERSIZED = 0.6  # of the other dots' radius: a speck
+WEDGE_MARGIN = 0.3  # pixels from a stroke's edge, where the gap between two strokes begins
+WEDGE_COVER = 0.6
+WEDGES_FILLED = 0.85
+ONE_SIDED = 0.85  # mean direction of the wedges: ink on one side alone is a sharp corner
+CROWDED_ERROR = 0.7  # pixels
 
 
-def _refit_dot(ink: Ink, guess: complex, strokes: Walks) -> Dot | None:
+def _clear_rim(ink: Ink, middle: complex, strokes: Sequence[Walk]) -> tuple[np.ndarray, np.ndarray]:
+    """Where each ray from a middle leaves the ink, and whether no stroke is there."""
+    radii = np.arange(0, 6 + 5 * ink.width, STEP)
+    profile = sample(ink.cover, middle + HEADINGS[:, None] * radii)
+    first_out = (profile < 1 / 2).argmax(1)
+    length = crossing_half(profile, np.maximum(first_out - 1, 0))
+    rim = middle + HEADINGS * length
+    clear = (first_out > 0) & (clearance_of(rim, strokes, ()) > ink.width / 2 + PAST_STROKE)
+    if clear.any():
+        clear &= np.abs(length - np.median(length[clear])) < OFF_RIM
+    return rim, clear
+
+
+def _refit_dot(ink: Ink, guess: complex, strokes: Sequence[Walk]) -> Dot | None:
     """The circle through the parts of a dot's rim that no stroke touches, if they form one."""
-    radii = np.arange(0, 6 + 5 * ink.width, 0.25)
-    headings = np.exp(2j * np.pi * np.arange(RAYS) / RAYS)
     circle = Carrier(guess)
     for _ in range(3):
-        spokes = circle.origin + headings[:, None] * radii
-        profile = sample(ink.cover, spokes)
-        last = np.maximum((profile < 0.5).argmax(1), 1)
-        inside, outside = (profile[np.arange(RAYS), k] for k in (last - 1, last))
-        length = radii[last - 1] + 0.25 * (inside - 0.5) / np.maximum(inside - outside, 1e-6)
-        rim = circle.origin + headings * length
-        clear = (
-            (clearance_of(rim, strokes, ()) > ink.width / 2 + 0.9)
-            & (outside < 0.5)
-            & (inside >= 0.5)
-        )
-        if clear.sum() < RAYS / 8:
-            return None
-        clear &= np.abs(length - np.median(length[clear])) < 1.5
+        rim, clear = _clear_rim(ink, circle.origin, strokes)
         if clear.sum() < RAYS / 8:
             return None
         circle = fit_circle(rim[clear])
         if abs(circle.origin - guess) > 2 + ink.width:
             return None
     scatter = float(np.std(circle.offset(rim[clear])))
-    body = circle.origin + headings[clear, None] * np.linspace(0, circle.radius, 6)
-    is_round = (
-        scatter < ROUGHEST_DOT * (1 if clear.mean() < 0.8 else 1.5)
-        and (sample(ink.cover, body[:, :-1]) > 0.5).all()
-    )
-    if not is_round or (strokes and circle.radius < ink.width / 2 + 0.9) or circle.radius < 1.5:
+    body = circle.origin + HEADINGS[clear, None] * np.linspace(0, circle.radius, 6)
+    roughest = ROUGHEST if clear.mean() < MOSTLY_CLEAR else 3 * ROUGHEST / 2
+    smallest = max(SMALLEST, ink.width / 2 + PAST_STROKE if strokes else 0)
+    is_solid = (sample(ink.cover, body[:, :-1]) > 1 / 2).all()
+    if scatter > roughest or circle.radius < smallest or not is_solid:
         return None
-    design = np.stack([headings.real, headings.imag, np.ones(RAYS)])[:, clear]
+    design = np.stack([HEADINGS.real, HEADINGS.imag, np.ones(RAYS)])[:, clear]
     leverage = np.sqrt(np.trace(np.linalg.inv(design @ design.T)[:2, :2]) / 2)
-    error = 2 * max(scatter, 0.08) * leverage
+    error = 2 * max(scatter, SMOOTHEST) * leverage
     return Dot(circle.origin, circle.radius, bool(tint_at(ink, body) > GOAL_TINT), error)
 
 
-def _crowded_dot(ink: Ink, guess: complex, strokes: Walks, radius: float) -> Dot | None:
+def _crowded_dot(ink: Ink, guess: complex, strokes: Sequence[Walk], radius: float) -> Dot | None:
     """A dot whose rim many strokes hide: ink fills the wedges between them, all round."""
-    rings = np.linspace(0.3, 1, 6)[:, None] * (radius - 0.6)
-    body = guess + rings * np.exp(2j * np.pi * np.arange(RAYS) / RAYS)
-    wedges = body[clearance_of(body, strokes, ()) > ink.width / 2 + 0.3]
-    if len(wedges) < 8 or (sample(ink.cover, wedges) > 0.6).mean() < 0.85:
+    if sum(clearance_of(np.array([guess]), [walk], ())[0] < radius for walk in strokes) < 2:
         return None
-    if abs(np.exp(1j * np.angle(wedges - guess)).mean()) > 0.85:
+    body = guess + np.linspace(1 / 3, 1, 6)[:, None] * (radius - 2 * WEDGE_MARGIN) * HEADINGS
+    wedges = body[clearance_of(body, strokes, ()) > ink.width / 2 + WEDGE_MARGIN]
+    if len(wedges) < RAYS / 6 or (sample(ink.cover, wedges) > WEDGE_COVER).mean() < WEDGES_FILLED:
         return None
-    return Dot(guess, radius, bool(tint_at(ink, wedges) > GOAL_TINT), 0.7)
+    if abs(np.exp(1j * np.angle(wedges - guess)).mean()) > ONE_SIDED:
+        return None
+    return Dot(guess, radius, bool(tint_at(ink, wedges) > GOAL_TINT), CROWDED_ERROR)
 
 
-def refitted_dots(ink: Ink, guesses: Sequence[complex], strokes: Walks) -> list[Dot]:
-    """The dots that the pixels bear out, once each."""
+def refitted_dots(
+    ink: Ink, guesses: Sequence[complex], rings: Sequence[Dot], strokes: Sequence[Walk]
+) -> list[Dot]:
+    """The hollow dots, and the solid ones that the pixels bear out, once each."""
+    guesses = [g for g in guesses if all(abs(g - ring.at) > ring.radius + 2 for ring in rings)]
     found = [_refit_dot(ink, guess, strokes) for guess in guesses]
-    radius = float(np.median([dot.radius for dot in found if dot] or [1 + 1.5 * ink.width]))
-    found += [_crowded_dot(ink, guess, strokes, radius) for guess in guesses if strokes]
-    dots: list[Dot] = []
-    for dot in found:
-        if (
-            dot
-            and dot.radius > 0.6 * radius
-            and all(abs(dot.at - d.at) > 1.5 * d.radius for d in dots)
-        ):
+    radii = [dot.radius for dot in [*found, *rings] if dot]
+    radius = float(np.median(radii or [1 + 3 * ink.width / 2]))
+    if strokes and not rings:
+        missed = [guess for guess, dot in zip(guesses, found, strict=True) if not dot]
+        found += [_crowded_dot(ink, guess, strokes, radius) for guess in missed]
+    dots = list(rings)
+    for dot in filter(None, found):
+        is_new = all(abs(dot.at - old.at) > 3 * old.radius / 2 for old in dots)
+        if is_new and dot.radius > UNDERSIZED * radius:
             dots.append(dot)
     return dots

@@ -1,147 +1,156 @@
 """Joins fitted strokes and dots into one measured figure, with shared corners."""
 
-import itertools
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
-from construct_search.geometry.shapes import Circle, Curve, Straight
-from construct_search.model.replay import meeting_points
-from construct_search.vision.carriers import Carrier
-from construct_search.vision.fit.refitting import Fitted, Run
-from construct_search.vision.measured import Measured, Spot, Stroke, Trace
+from construct_search.vision.carriers import crossings
+from construct_search.vision.fit.layers import objects_of
+from construct_search.vision.fit.refitting import Fitted
+from construct_search.vision.fit.runs import Run, Tone
+from construct_search.vision.measured import Measured, Spot, Trace
 
-SHALLOWEST = np.sin(np.radians(4))  # a crossing flatter than this has no definite place
-MAX_CROSSINGS = 24
 UNMEASURED = 30.0  # pixels: the error of a point that only its curves locate
+OFF_SOLID, OFF_HOLLOW = 0.5, 0.9  # of a dot's radius: how far off a stroke may aim and end in it
+OVERSHOOT = 2  # stroke widths by which a stroke may miss the place where it ends
 
 
-def curve_of(carrier: Carrier) -> Curve:
-    """The carrier as a shape."""
-    if carrier.radius:
-        return Circle(carrier.origin, carrier.radius)
-    return Straight("line", carrier.origin, carrier.origin + carrier.direction)
+class Conventions(NamedTuple):
+    """How to take what a picture leaves to custom."""
+
+    dashed_black: Tone  # what a dashed black stroke counts as
+    corners_are_given: bool  # where givens meet without a dot
+    givens_end: bool  # whether a given that stops in the open has an end point there
+    goals_end: bool
 
 
-def _crossings(first: Carrier, second: Carrier) -> list[complex]:
-    found = meeting_points(curve_of(first), curve_of(second), 100.0)
-    steep = 3 * SHALLOWEST if first.radius or second.radius else SHALLOWEST
-    return [
-        p
-        for p in found
-        if abs((first.normal(np.array(p)) / second.normal(np.array(p))).imag) > steep
-    ]
+class _End(NamedTuple):
+    """A line's own ink stops at `inner`, and all ink at `outer`, counted in the sense `sign`."""
+
+    run: Run
+    inner: float
+    outer: float
+    sign: int
+
+    def beyond(self, at: complex, slack: float, overshoot: float = 0) -> float:
+        """How far past the line's own ink a point lies, or infinity if the ink stops first."""
+        place = self.sign * float(self.run.stroke.carrier.place(np.array(at)))
+        fits = self.inner - slack - overshoot <= place <= self.outer + slack
+        return place - self.inner if fits else np.inf
 
 
-def reaches(trace: Trace, run: Run, at: complex, slack: float) -> bool:
-    """Whether a point of a trace's carrier is within the part that may be drawn."""
-    carrier = trace.stroke.carrier
-    return bool(
-        carrier.radius or run.start[0] - slack <= carrier.place(np.array(at)) <= run.end[1] + slack
-    )
-
-
-def _objects(stroke: Stroke, every: list[Run]) -> list[Run]:
-    """A line's runs, where a given goes on beneath a goal that is drawn over it."""
-    if stroke.carrier.radius:
-        lengths = [
-            sum(r.end[0] - r.start[1] for r in every if r.is_goal == c) for c in (False, True)
-        ]
-        return [every[0]._replace(is_goal=lengths[1] > lengths[0])]
-    runs: list[Run] = []
-    for run in every:
-        last_two = [*runs[-2:], run]
-        is_unbroken = all(b.start[0] <= a.end[1] for a, b in itertools.pairwise(last_two))
-        if is_unbroken and [r.is_goal for r in last_two] == [False, True, False]:
-            runs[-2:] = [runs[-1], runs[-2]._replace(end=run.end)]
-        else:
-            runs.append(run)
-    return runs
+def _ends_of(run: Run) -> tuple[_End, _End]:
+    return _End(run, -run.start[1], -run.start[0], -1), _End(run, *run.end, 1)
 
 
 class _Joiner:
     """Collects spots, and gives a corner one spot however many curves end there."""
 
-    def __init__(self, fitted: Fitted) -> None:
-        self.width = fitted.width
-        self.radii = [dot.radius for dot in fitted.dots]
+    def __init__(self, fitted: Fitted, conventions: Conventions) -> None:
+        self.width, self.dots, self.conventions = fitted.width, fitted.dots, conventions
+        self.slack = OVERSHOOT * fitted.width
         self.spots = [Spot(dot.at, dot.error, "dot", dot.is_goal) for dot in fitted.dots]
-        pairs = [
-            (Trace(s, run.is_goal), run)
-            for s, runs in zip(fitted.strokes, fitted.runs, strict=True)
-            for run in _objects(s, runs)
+        self.runs = [
+            run._replace(tone=conventions.dashed_black)
+            if run.is_dashed and run.tone == Tone.BLACK
+            else run
+            for run in objects_of(fitted.runs, fitted.dots)
         ]
-        self.traces, self.runs = [t for t, _ in pairs], [run for _, run in pairs]
 
     def spot_at(self, spot: Spot) -> int:
-        near = [k for k, old in enumerate(self.spots) if abs(old.at - spot.at) < 1 + self.width / 2]
-        if not near:
-            self.spots.append(spot)
-        return near[0] if near else len(self.spots) - 1
+        """The index of a spot, which is new unless one is already there."""
+        share = 1 if spot.role == "crossing" else OFF_SOLID
+        reaches = [share * dot.radius for dot in self.dots] + [0] * len(self.spots)
+        for k, (old, reach) in enumerate(zip(self.spots, reaches, strict=False)):
+            if abs(old.at - spot.at) < max(reach, 1 + self.width / 2):
+                return k
+        self.spots.append(spot)
+        return len(self.spots) - 1
 
-    def crossings_of(self, k: int) -> list[tuple[complex, int]]:
-        mine = self.traces[k].stroke.carrier
+    def crossings_of(self, run: Run, slack: float) -> list[tuple[complex, int]]:
         return [
-            (at, other)
-            for other, trace in enumerate(self.traces)
-            if trace.stroke is not self.traces[k].stroke
-            for at in _crossings(mine, trace.stroke.carrier)
-            if reaches(trace, self.runs[other], at, 2 * self.width)
+            (at, k)
+            for k, other in enumerate(self.runs)
+            if other.stroke is not run.stroke
+            for at in crossings(run.stroke.carrier, other.stroke.carrier)
+            if other.stroke.carrier.radius or other.reaches(at, slack)
         ]
 
-    def end_of(self, k: int, inner: float, outer: float, sign: int) -> int | None:
-        """The spot where a line stops: a dot, else a crossing, else the end of the ink."""
-        trace = self.traces[k]
-        carrier = trace.stroke.carrier
+    def dot_at(self, end: _End) -> int | None:
+        carrier = end.run.stroke.carrier
+        beyond = {
+            k: abs(end.beyond(dot.at, self.slack, 2 * dot.radius))
+            for k, dot in enumerate(self.dots)
+            if abs(carrier.offset(np.array(dot.at)))
+            < dot.radius * (OFF_HOLLOW if dot.is_hollow else OFF_SOLID)
+        }
+        return min((k for k in beyond if beyond[k] < np.inf), key=beyond.__getitem__, default=None)
 
-        def beyond(at: complex) -> float:
-            """How far past the line's own ink a point lies, or infinity if the ink stops first."""
-            place = sign * float(carrier.place(np.array(at)))
-            fits = sign * inner - 2 * self.width <= place <= sign * outer + 2 * self.width
-            return place - sign * inner if fits else np.inf
+    def junction_at(self, end: _End) -> tuple[complex, int] | None:
+        """Where a line stops on another curve, and which curve that is."""
+        found = self.crossings_of(end.run, self.slack)
+        if end.run.tone == Tone.BLACK and not self.conventions.corners_are_given:
+            found = [(at, k) for at, k in found if self.runs[k].tone == Tone.BLACK]
+        hidden = end.outer - end.inner - self.width
+        misses = [abs(end.beyond(at, self.slack) - hidden) for at, _ in found]
+        return found[int(np.argmin(misses))] if min(misses, default=np.inf) < np.inf else None
 
-        dots = [
-            n
-            for n, radius in enumerate(self.radii)
-            if abs(carrier.offset(np.array(self.spots[n].at))) < radius / 2
-        ]
-        if dots := [n for n in dots if beyond(self.spots[n].at) < np.inf]:
-            return min(dots, key=lambda n: beyond(self.spots[n].at))
-        if np.isinf(outer):
+    def end_of(self, k: int, end: _End) -> int | None:
+        """The spot where a line stops: a dot, else a crossing, else the end of the ink, if any."""
+        tone, conventions = end.run.tone, self.conventions
+        if (dot := self.dot_at(end)) is not None:
+            return None if tone == Tone.BLACK and self.dots[dot].is_goal else dot
+        if np.isinf(end.outer):
             return None
-        if crossings := [(at, n) for at, n in self.crossings_of(k) if beyond(at) < np.inf]:
-            at, other = min(
-                crossings, key=lambda c: abs(beyond(c[0]) - abs(outer - inner) + self.width)
-            )
-            return self.spot_at(Spot(at, UNMEASURED, "end", trace.is_goal, (k, other)))
-        at = complex(carrier.at(np.array(outer - sign * self.width / 4)))
-        return self.spot_at(
-            Spot(at, self.width / 2 + abs(outer - inner) / 2, "end", trace.is_goal, (k,))
-        )
+        is_helper = tone == Tone.GREY or (tone == Tone.BLACK and not conventions.corners_are_given)
+        if junction := self.junction_at(end):
+            at, error, curves = junction[0], UNMEASURED, (k, junction[1])
+        elif {Tone.BLACK: conventions.givens_end, Tone.GOAL: conventions.goals_end}.get(tone, True):
+            place = end.sign * (end.outer - self.width / 4)
+            at = complex(end.run.stroke.carrier.at(np.array(place)))
+            error, curves = (self.width + end.outer - end.inner) / 2, (k,)
+        else:
+            return None
+        return self.spot_at(Spot(at, error, "end", tone == Tone.GOAL, curves, is_helper))
 
-
-def measured(fitted: Fitted) -> Measured:
-    """The dots, ends, centres and visible crossings of a figure, and its curves."""
-    joiner = _Joiner(fitted)
-    traces = []
-    for k, (trace, run) in enumerate(zip(joiner.traces, joiner.runs, strict=True)):
-        if not trace.stroke.carrier.radius:
-            ends = joiner.end_of(k, run.start[1], run.start[0], -1), joiner.end_of(k, *run.end, 1)
-            trace = trace._replace(ends=ends)
-        traces.append(trace)
-    crossings = []
-    for k, trace in enumerate(traces):
-        if trace.stroke.carrier.radius:
-            joiner.spot_at(
-                Spot(trace.stroke.carrier.origin, UNMEASURED, "centre", trace.is_goal, (k,))
-            )
-        crossings += [
-            Spot(at, UNMEASURED, "crossing", trace.is_goal or traces[other].is_goal, (other, k))
-            for at, other in joiner.crossings_of(k)
-            if other < k
-            and reaches(trace, joiner.runs[k], at, 0)
-            and reaches(traces[other], joiner.runs[other], at, 0)
+    def traces(self) -> list[Trace]:
+        """Givens are joined first, so that a corner which they share with the goal is given."""
+        traces = [
+            Trace(r.stroke, r.tone == Tone.GOAL, is_helper=r.tone == Tone.GREY) for r in self.runs
         ]
-    for spot in sorted(crossings, key=lambda spot: spot.is_goal)[:MAX_CROSSINGS]:
-        if abs(spot.at) < 4 * max(abs(t.stroke.support).max() for t in traces):
-            joiner.spot_at(spot)
-    return Measured(joiner.spots, traces)
+        for tone in (Tone.BLACK, Tone.GOAL, Tone.GREY):
+            for k, run in enumerate(self.runs):
+                if run.tone == tone and not run.stroke.carrier.radius:
+                    first, last = (self.end_of(k, end) for end in _ends_of(run))
+                    traces[k] = traces[k]._replace(ends=(first, last))
+        return traces
+
+    def add_unmarked(self, traces: Sequence[Trace]) -> None:
+        """Centres and visible crossings, to which a mark or a letter may refer."""
+        for k, (run, trace) in enumerate(zip(self.runs, traces, strict=True)):
+            carrier = run.stroke.carrier
+            if carrier.radius:
+                self.spot_at(
+                    Spot(carrier.origin, UNMEASURED, "centre", trace.is_goal, (k,), trace.is_helper)
+                )
+        for k, (run, trace) in enumerate(zip(self.runs, traces, strict=True)):
+            for at, n in self.crossings_of(run, 0):
+                if n < k and (run.stroke.carrier.radius or run.reaches(at, 0)):
+                    is_goal, is_helper = (
+                        trace.is_goal or traces[n].is_goal,
+                        trace.is_helper or traces[n].is_helper,
+                    )
+                    self.spot_at(
+                        Spot(
+                            at, UNMEASURED, "crossing", is_goal and not is_helper, (n, k), is_helper
+                        )
+                    )
+
+
+def joined_figure(fitted: Fitted, conventions: Conventions) -> tuple[Measured, list[Run]]:
+    """The dots, ends, centres and visible crossings of a figure, its curves, and their runs."""
+    joiner = _Joiner(fitted, conventions)
+    traces = joiner.traces()
+    joiner.add_unmarked(traces)
+    return Measured(joiner.spots, traces), joiner.runs

@@ -1,56 +1,102 @@
-"""Finds ink that no fitted object accounts for. Solving part of a goal would be a wrong answer."""
+"""Finds ink that no fitted object accounts for. To solve part of a figure would be wrong."""
 
-import cv2
+from collections.abc import Sequence
+
 import numpy as np
 
 from construct_search.vision.fit.refitting import Fitted
-from construct_search.vision.preprocess.ink import Ink
-from construct_search.vision.preprocess.tidying import LETTER_HEIGHT
+from construct_search.vision.fit.runs import Run
+from construct_search.vision.preprocess.ink import GOAL_TINT, Ink
+from construct_search.vision.preprocess.patches import (
+    Patch,
+    centres,
+    depths_of,
+    patch_of,
+    patches_in,
+)
+from construct_search.vision.text.words import is_round
 
-FRINGE = 1.3  # pixels beyond a stroke's edge that still belong to it
+MARK_LEVEL = 0.25  # of full ink: grey marks are darker, and the fringes of compression paler
+FRINGE = 0.7, 0.8  # widths and pixels from a stroke's middle that still belong to it
+DOT_FRINGE = 1.3  # pixels
+BOLD_COVER = 0.6
 GOAL_CRUMB = 5  # pixels of the goal's colour that may be left over in one place
-DASH_GAP = 0.025  # of the picture's longer side
-FEWEST_DASHES = 4
+ARROW_LENGTH = 8  # stroke widths, at most
 
 
-def broken_stroke(ink: Ink) -> complex | None:
-    """A place where thin scraps of ink follow each other. They would be wiped out as lettering."""
-    outlines, _ = cv2.findContours(
-        (ink.cover > 0.55).view(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE
-    )
-    sides = [sorted(cv2.minAreaRect(outline)[1]) for outline in outlines]
-    dashes = [
-        outline
-        for outline, (across, along) in zip(outlines, sides, strict=True)
-        if along >= 2
-        and across < min(ink.width + 0.1 * along, along)
-        and cv2.contourArea(outline, True) <= 0
-    ]
-    if len(dashes) < FEWEST_DASHES:
-        return None
-    size, chains = max(ink.cover.shape), np.zeros(ink.cover.shape, np.uint8)
-    cv2.drawContours(chains, dashes, -1, 1, gap := round(DASH_GAP * size))
-    count, labels, stats, _ = cv2.connectedComponentsWithStats(chains)
-    x, y = np.array([dash[0, 0] for dash in dashes]).T
-    chain_of = labels[y, x].astype(int)
-    is_chain = np.bincount(chain_of, minlength=count) >= FEWEST_DASHES
-    is_chain &= stats[:, 2:4].max(1) > LETTER_HEIGHT * size + gap
-    return next(iter((x + 1j * y)[is_chain[chain_of]]), None)
+def fringe_of(width: float) -> float:
+    return FRINGE[0] * width + FRINGE[1]
 
 
-def unexplained(ink: Ink, fitted: Fitted) -> complex | None:
-    """A place with goal ink left over, or with more given ink than a letter has."""
-    rows, columns = np.nonzero(ink.cover > 0.6)
-    at = columns + 0.5 + 1j * (rows + 0.5)
-    is_left = np.ones(len(at), bool)
-    for stroke in fitted.strokes:
-        is_left &= np.abs(stroke.carrier.offset(at)) > ink.width / 2 + FRINGE
+def leftovers(ink: Ink, fitted: Fitted) -> list[Patch]:
+    """The ink beside all strokes and dots."""
+    is_left = ink.level > max(MARK_LEVEL, ink.floor)
+    rows, columns = np.nonzero(is_left)
+    at = centres(rows, columns)
+    is_taken = np.zeros(len(at), bool)
+    for run in fitted.runs:
+        carrier, fringe = run.stroke.carrier, fringe_of(run.width)
+        is_near = np.abs(carrier.offset(at)) < fringe
+        is_taken |= is_near if carrier.radius else is_near & run.reaches(at, fringe + 1)
     for dot in fitted.dots:
-        is_left &= np.abs(at - dot.at) > dot.radius + FRINGE + dot.error
-    left = np.zeros(ink.cover.shape, np.uint8)
-    left[rows[is_left], columns[is_left]] = 1
-    count, labels, stats, middles = cv2.connectedComponentsWithStats(left)
-    of_goal = np.bincount(labels[ink.of_goal], minlength=count)
-    is_large = stats[:, 2:4].max(1) > LETTER_HEIGHT * max(left.shape)
-    strays = middles[1:][(is_large | (of_goal > GOAL_CRUMB))[1:]]
-    return complex(*strays[0]) if len(strays) else None
+        is_taken |= np.abs(at - dot.at) < dot.radius + DOT_FRINGE + dot.error
+    is_left[rows[is_taken], columns[is_taken]] = False
+    return patches_in(is_left, fewest=2)
+
+
+def _barbs(run: Run, tip: float, sign: int, patches: Sequence[Patch]) -> list[Patch]:
+    """The two sides of an arrowhead at one end of a line, or nothing."""
+    carrier, longest = run.stroke.carrier, ARROW_LENGTH * run.width + 4
+    barbs, sides = [], set()
+    for patch in patches:
+        back, aside = sign * (tip - carrier.place(patch.at)), carrier.offset(patch.at)
+        is_there = back.min() > -2 * run.width and back.max() < longest
+        is_swept = np.abs(aside).max() < back.max() and np.ptp(back) > run.width / 2 + 1
+        if is_there and is_swept and np.abs(aside).min() < fringe_of(run.width) + 1:
+            barbs.append(patch)
+            sides |= set(np.sign(aside))
+    return barbs if {-1, 1} <= sides else []
+
+
+def without_arrowheads(fitted: Fitted, patches: list[Patch]) -> tuple[Fitted, list[Patch]]:
+    """A line with an arrowhead runs on."""
+    runs = []
+    for run in fitted.runs:
+        for end, sign in (("start", -1), ("end", 1)):
+            inner, outer = getattr(run, end)[::sign]
+            tip = complex(run.stroke.carrier.at(np.array(inner)))
+            is_dotted = any(abs(tip - d.at) < d.radius + 2 * run.width for d in fitted.dots)
+            if run.stroke.carrier.radius or np.isinf(outer) or is_dotted:
+                continue
+            if barbs := _barbs(run, outer, sign, patches):
+                run = run._replace(**{end: (inner, sign * np.inf)[::sign]})
+                patches = without(patches, barbs)
+        runs.append(run)
+    return fitted._replace(runs=runs), patches
+
+
+def without(patches: Sequence[Patch], taken: Sequence[Patch]) -> list[Patch]:
+    gone = set(map(id, taken))
+    return [patch for patch in patches if id(patch) not in gone]
+
+
+def _could_be_dot(patch: Patch, ink: Ink) -> bool:
+    is_bold = patch.of(ink.cover) > BOLD_COVER
+    if is_bold.mean() < 1 / 3:
+        return False
+    is_deep = (
+        depths_of(patch_of(patch.rows[is_bold], patch.columns[is_bold])).max()
+        > ink.width / 2 + DOT_FRINGE
+    )
+    return bool(is_deep or (patch.extent > 2 * ink.width + 1 and is_round(patch)))
+
+
+def unexplained(ink: Ink, patches: Sequence[Patch]) -> complex | None:
+    """A place with goal ink left over, or with black ink that is too long or thick for a letter."""
+    for patch in patches:
+        is_bold = patch.of(ink.cover) > BOLD_COVER
+        is_goal = is_bold & (patch.of(ink.tint) > GOAL_TINT * patch.of(ink.darkness))
+        is_long = patch.extent > ink.letter_size and is_bold.sum() > ink.letter_size
+        if is_goal.sum() > GOAL_CRUMB or is_long or _could_be_dot(patch, ink):
+            return complex(patch.at.mean())
+    return None

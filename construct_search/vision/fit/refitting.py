@@ -1,6 +1,6 @@
 """Refits proposals to the pixels, to a small fraction of one, with an estimate of the error."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -9,103 +9,79 @@ from scipy import ndimage
 from construct_search.vision.carriers import Carrier, refit
 from construct_search.vision.fit.dots import refitted_dots
 from construct_search.vision.fit.proposals import Proposals
-from construct_search.vision.fit.walking import Dot, Walk, Walks, clearance_of, tint_at, walk_along
+from construct_search.vision.fit.ridges import misfit
+from construct_search.vision.fit.runs import Run, Sections, heaviest_of, runs_of, sections_of
+from construct_search.vision.fit.sifting import sifted
+from construct_search.vision.fit.walking import Walk, clearance_of, walk_along
 from construct_search.vision.measured import Stroke
-from construct_search.vision.preprocess.ink import GOAL_TINT, Ink, sample
+from construct_search.vision.preprocess.ink import Ink, sample
+from construct_search.vision.preprocess.rings import Dot
 
-COLOUR_BLEED = 4.0  # pixels that JPEG spreads a colour
-
-
-class Run(NamedTuple):
-    """A stretch of a carrier in one colour. Each end is known to lie between two places."""
-
-    is_goal: bool
-    start: tuple[float, float]  # the outer place may be infinite: the run leaves the picture
-    end: tuple[float, float]
+FEWEST_SECTIONS = 8
+MARGIN = 1.5  # pixels beyond a stroke's edge that a cross-section reaches
+UNUSUAL = 0.25  # logarithm of a cross-section's ink over that of its neighbours
+NEIGHBOURS = 25
+OUTLIER = 4, 0.02  # median misfits, and pixels
+CORRELATED = 4  # neighbouring cross-sections share pixels, so the error is this much larger
 
 
 class Fitted(NamedTuple):
     dots: list[Dot]
-    strokes: list[Stroke]
-    runs: list[list[Run]]  # of each stroke
+    runs: list[Run]
     width: float
 
 
-def _runs(
-    ink: Ink, walk: Walk, own: np.ndarray, is_goal: np.ndarray, is_closed: bool
-) -> Iterator[Run]:
-    """Stretches of unbroken ink with enough that is the carrier's `own`, split by colour."""
-    gaps = np.convolve(walk.inked, np.ones(3), "same") == 0
-    stretch = np.cumsum(gaps)
-    for label in np.unique(stretch[own]):
-        steps = np.flatnonzero((stretch == label) & walk.inked)
-        mine = steps[own[steps]]
-        if len(mine) <= 3 + ink.width:
-            continue
-        colour = ndimage.median_filter(is_goal[mine].view(np.uint8), 15, mode="reflect") > 0
-        parts = np.split(np.arange(len(mine)), np.flatnonzero(np.diff(colour)) + 1)
-        if short := [part for part in parts if len(part) < 3 * COLOUR_BLEED + 2 * ink.width]:
-            colour[np.concatenate(short)] = np.mean(is_goal[mine]) > 0.5
-            parts = np.split(np.arange(len(mine)), np.flatnonzero(np.diff(colour)) + 1)
-        first, last = walk.places[steps[[0, -1]]]
-        if not is_closed:
-            first = first if walk.in_frame[steps[0] - 2] else -np.inf
-            last = last if walk.in_frame[steps[-1] + 2] else np.inf
-        for k, part in enumerate(parts):
-            before = walk.places[mine[parts[k - 1][-1]]] if k else first
-            after = walk.places[mine[parts[k + 1][0]]] if k + 1 < len(parts) else last
-            start, end = walk.places[mine[part[[0, -1]]]]
-            yield Run(bool(colour[part[0]]), (before, start), (end, after))
-
-
-def _refit_stroke(
-    ink: Ink, carrier: Carrier, others: Walks, dots: Sequence[Dot]
-) -> tuple[Stroke, list[Run]] | None:
+def _through_centres(ink: Ink, walk: Walk, clearance: np.ndarray) -> Stroke | None:
     """The carrier through the centres of those cross-sections that nothing else disturbs."""
-    across = np.linspace(-1, 1, 17) * (ink.width / 2 + 1.5)
+    steps = np.flatnonzero(walk.inked & (clearance > ink.width + 2))
+    if len(steps) < FEWEST_SECTIONS:
+        steps = np.flatnonzero(walk.inked & (clearance > ink.width + 1 / 2))
+    if len(steps) < FEWEST_SECTIONS:
+        return None
+    across = np.linspace(-1, 1, 17) * (ink.width / 2 + MARGIN)
+    sections = walk.at[steps, None] + walk.carrier.normal(walk.at[steps, None]) * across
+    profile = sample(ink.darkness, sections).clip(0) + np.finfo(np.float32).eps
+    mass = profile.sum(1)
+    centres = (sections * profile).sum(1) / mass
+    is_usual = np.abs(np.log(mass / ndimage.median_filter(mass, NEIGHBOURS))) < UNUSUAL
+    support = centres[is_usual] if is_usual.sum() >= FEWEST_SECTIONS else centres
     for _ in range(2):
-        walk = walk_along(ink, carrier)
-        clearance = np.where(walk.inked, clearance_of(walk.at, others, dots), 0)
-        steps = np.flatnonzero(clearance > ink.width + 2)
-        steps = steps if len(steps) >= 8 else np.flatnonzero(clearance > ink.width + 0.5)
-        if len(steps) < 8:
+        misfits = np.abs(refit(walk.carrier, support).offset(support))
+        support = support[misfits <= OUTLIER[0] * np.median(misfits) + OUTLIER[1]]
+    carrier = refit(walk.carrier, support)
+    if carrier.radius > 4 * ink.size:
+        return None
+    return Stroke(carrier, support, CORRELATED * misfit(carrier, support) / np.sqrt(len(support)))
+
+
+def _refit(
+    ink: Ink, walk: Walk, others: Sequence[Walk], dots: Sequence[Dot]
+) -> tuple[Stroke, Sections] | None:
+    for _ in range(2):
+        clearance = np.zeros(len(walk.at))
+        seen = walk.level > ink.floor
+        clearance[seen] = clearance_of(walk.at[seen], others, dots)
+        if (stroke := _through_centres(ink, walk, clearance)) is None:
             return None
-        sections = walk.at[steps, None] + carrier.normal(walk.at[steps, None]) * across
-        profile = sample(ink.darkness, sections).clip(0)
-        mass = profile.sum(1)
-        centres = (sections * profile).sum(1) / mass
-        typical = np.abs(np.log(mass / np.median(mass))) < 0.25
-        support = centres[typical] if typical.sum() >= 8 else centres
-        for _ in range(2):
-            misfit = np.abs(refit(carrier, support).offset(support))
-            support = support[misfit <= 4 * np.median(misfit) + 0.02]
-        walked, carrier = carrier, refit(carrier, support)
-    own = clearance > min(ink.width / 2 + 1.2, ink.width + 0.5)
-    pure = clearance > min(ink.width + COLOUR_BLEED, np.median(clearance[own]) - 1e-6)
-    tint = tint_at(ink, walk.at[pure, None] + walked.normal(walk.at[pure, None]) * across, 1)
-    is_goal = np.interp(walk.places, walk.places[pure], tint) > GOAL_TINT
-    if not carrier.radius:  # places were measured on the line that was walked
-        origin = walked.origin - 1j * carrier.direction * carrier.offset(np.array(walked.origin))
-        carrier = Carrier(
-            complex(origin),
-            carrier.direction * np.sign((carrier.direction / walked.direction).real),
-        )
-    runs = list(_runs(ink, walk, own, is_goal, bool(carrier.radius)))
-    scatter = float(np.sqrt(np.mean(carrier.offset(support) ** 2)))
-    return (Stroke(carrier, support, 4 * scatter / np.sqrt(len(support))), runs) if runs else None
+        measured, walk = walk, walk_along(ink, stroke.carrier)
+    return stroke, sections_of(ink, measured, clearance)
 
 
-def refitted(ink: Ink, proposals: Proposals) -> Fitted:
-    """The proposals that the pixels bear out. Nothing that wasn't proposed is added."""
-    carriers, strokes, dots = proposals.carriers, [], []
-    for _ in range(2):
-        walks = [(carrier, walk_along(ink, carrier)) for carrier in carriers]
-        dots = refitted_dots(ink, proposals.dots, walks)
-        found = (
-            _refit_stroke(ink, c, walks[:k] + walks[k + 1 :], dots) for k, c in enumerate(carriers)
-        )
-        strokes = [stroke for stroke in found if stroke]
-        if len(strokes) == len(carriers):
+def _runs(ink: Ink, walks: list[Walk], dots: Sequence[Dot]) -> list[Run]:
+    found = [_refit(ink, walk, walks[:k] + walks[k + 1 :], dots) for k, walk in enumerate(walks)]
+    strokes = [pair for pair in found if pair]
+    heaviest = heaviest_of([sections for _, sections in strokes])
+    return [run for pair in strokes for run in runs_of(ink, *pair, heaviest)]
+
+
+def refitted(ink: Ink, proposals: Proposals, rings: Sequence[Dot]) -> Fitted:
+    """The proposals that the pixels bear out, less those that are marks."""
+    carriers: list[Carrier] = proposals.carriers
+    for _ in range(3):
+        walks = [walk_along(ink, carrier) for carrier in carriers]
+        dots = refitted_dots(ink, proposals.dots, rings, walks)
+        runs = sifted(ink, _runs(ink, walks, dots), dots)
+        carriers = list(dict.fromkeys(run.stroke.carrier for run in runs))
+        if len(carriers) == len(walks):
             break
-        carriers = [stroke.carrier for stroke, _ in strokes]
-    return Fitted(dots, [s for s, _ in strokes], [runs for _, runs in strokes], ink.width)
+    return Fitted(dots, runs, ink.width)

@@ -1,123 +1,154 @@
-"""How much ink each pixel holds, and how much of it is the goal's colour."""
+"""How much ink each pixel holds, and whether it is black, grey or the goal's colour."""
 
 from typing import NamedTuple
 
 import cv2
 import numpy as np
 from jaxtyping import Bool, Float
-from PIL import ImageColor
-from scipy import ndimage
 
+from construct_search.vision.preprocess.colour import FEWEST_COLOURED, tint_of
 from puzzle_io import InputError
 from puzzle_io.pictures import Pixels, paper_of, reduced
 
 WORKING_SIZE = 1600  # pixels across
-WIDEST_STROKE = 5.0  # pixels; a bolder picture is reduced further
-FAINTEST = 0.12  # of the paper's brightness
-COLOURFUL = 0.3  # chroma over darkness
+WIDEST_STROKE = 8.0  # pixels; a bolder picture is halved, down to half the working size
+FAINTEST = 0.12  # darkness of the palest ink that is a figure of its own
+PALEST = 0.06  # darkness of the palest helper line
+NOISE_SPAN = 7  # median deviations of the paper, beyond which a pixel is ink
+MOST_INKED = 0.3  # share of the picture; a diagram is mostly paper
+DARK_PAPER = 100  # of 255
+WIDEST_INK = 0.05  # of the longer side: an even patch wider than this is shading or shadow
+DEEPEST_SHADE = 0.45  # of the paper's brightness
+PALE = 0.28  # of the darkest ink: what is paler is no given, however thin or blurred
+BOLD = 0.55  # of a stroke of full strength: what is paler is a mark or a helper
 GOAL_TINT = 0.45  # tint over darkness
-FEWEST_COLOURED = 6  # pixels
-HUE_SPREAD = np.radians(32)
-BLUE = np.radians(225)  # between the blue of screens and that of pens
+LETTER_HEIGHT = 0.07  # of the longer side, in any picture
+LETTER_STROKES = 9  # stroke widths, in a picture cropped so tightly that letters are larger
 NO_GEOMETRY = "the picture holds no geometry: no point, line or circle was found"
 
 Plane = Float[np.ndarray, "height width"]
+Mask = Bool[np.ndarray, "height width"]
 _LUMINANCE = np.array([0.299, 0.587, 0.114], np.float32)
-_CHROMA = np.exp(2j * np.pi * np.arange(3) / 3).astype(np.complex64)  # its angle is the hue
+_REMAP_ROW = 1024  # OpenCV samples at most 32,767 positions to a row
 
 
 class Ink(NamedTuple):
     """Pixel (row, column) covers positions from `column + row * 1j` onwards."""
 
     darkness: Plane  # luminance alone, since JPEG keeps colour at half the resolution
-    cover: Plane  # darkness as a share of that of the strokes nearby
-    tint: Plane  # chroma in the goal's hue, scaled to equal `darkness` on the goal
+    tint: Plane  # the part of it that is in the goal's colour
+    level: Plane  # 1 on black and on the goal's colour alike, and less on grey
+    cover: Plane  # the share of a pixel that bold ink covers
+    floor: float  # the lowest level that is not noise
     width: float  # of a stroke
-    factor: int  # input pixels to one of these
+    scale: float  # input pixels to one of these
 
     @property
-    def inked(self) -> Bool[np.ndarray, "height width"]:
-        return self.cover > 0.5
+    def size(self) -> int:
+        return max(self.level.shape)
 
     @property
-    def of_goal(self) -> Bool[np.ndarray, "height width"]:
-        return cv2.GaussianBlur(self.tint - GOAL_TINT * self.darkness, (0, 0), 1.0) > 0
+    def letter_size(self) -> float:
+        """The most that a letter, a tick or the side of a right angle's square measures."""
+        return max(LETTER_HEIGHT * self.size, LETTER_STROKES * self.width)
+
+    @property
+    def inked(self) -> Mask:
+        return self.cover > 1 / 2
+
+    @property
+    def of_goal(self) -> Mask:
+        return cv2.GaussianBlur(self.tint - GOAL_TINT * self.darkness, (0, 0), 1) > 0
+
+    def without(self, erased: Mask) -> "Ink":
+        if not erased.any():
+            return self
+        kept = (~erased).astype(np.float32)
+        darkness, tint, level, cover = (plane * kept for plane in self[:4])
+        return self._replace(darkness=darkness, tint=tint, level=level, cover=cover)
 
 
 def sample(plane: Plane, at: np.ndarray) -> np.ndarray:
     """The plane between its pixels, and zero outside it."""
-    return ndimage.map_coordinates(
-        plane, [at.imag - 0.5, at.real - 0.5], order=1, mode="grid-constant"
-    )
+    padded = np.zeros((at.size // _REMAP_ROW + 1, _REMAP_ROW), np.complex64)
+    padded.flat[: at.size] = at.ravel() - (1 + 1j) / 2
+    positions = padded.view(np.float32).reshape(-1, _REMAP_ROW, 2)
+    values = cv2.remap(plane, positions, None, cv2.INTER_LINEAR)  # type: ignore[call-overload]
+    return values.ravel()[: at.size].reshape(at.shape)
 
 
-def _goal_hue(chroma: np.ndarray, goal_color: str | None) -> float:
-    """Of the asked colour if any, else blue, else the one colour in the picture."""
+def square(reach: float) -> np.ndarray:
+    """A kernel that reaches so many pixels from its middle."""
+    return np.ones((2 * round(reach) + 1,) * 2, np.uint8)
 
-    def near(hue: float, spread: float) -> np.ndarray:
-        return np.abs(np.angle(chroma * np.exp(-1j * hue))) < spread
 
-    if len(chroma) < FEWEST_COLOURED:
-        raise InputError("the picture has no goal: nothing is drawn in colour (givens are black)")
-    wanted = BLUE
-    if goal_color:
-        try:
-            colour = np.array(ImageColor.getrgb(goal_color)[:3]) @ _CHROMA
-        except ValueError:
-            raise InputError(f"{goal_color!r} is not a colour's name or #rrggbb") from None
-        if abs(colour) < 32:
-            raise InputError(f"the goal's colour cannot be a grey such as {goal_color!r}")
-        wanted = float(np.angle(colour))
-    chosen = near(wanted, 1.2 * HUE_SPREAD)
-    if chosen.sum() < max(FEWEST_COLOURED, 0.01 * len(chroma)):
-        if goal_color:
-            raise InputError(f"the picture has no goal: nothing is drawn in {goal_color}")
-        chosen = near(np.angle(chroma.sum()), HUE_SPREAD)
-        if chosen.mean() < 0.85:
-            raise InputError(
-                "the picture has several colours and no blue: name one with --goal_color"
-            )
-    return float(np.angle(chroma[chosen].sum()))
+def grown(mask: Mask, reach: float) -> Mask:
+    return cv2.dilate(mask.view(np.uint8), square(reach)).view(bool)
+
+
+def _absorbed(pixels: Pixels) -> Float[np.ndarray, "height width 3"]:
+    """The share of the light that ink takes, whatever the paper's colour, shading or shadows."""
+    pixels = np.ascontiguousarray(np.broadcast_to(pixels, (*pixels.shape[:2], 3)))
+    paper = paper_of(pixels)
+    if paper.mean() < DARK_PAPER:  # a dark theme: lightness is turned over, and hue kept
+        pixels, paper = (
+            255 - a.max(2, keepdims=True) + (a - a.min(2, keepdims=True)) for a in (pixels, paper)
+        )
+    kernel = square(max(WIDEST_INK * max(pixels.shape) / 2, WIDEST_STROKE))
+    shaded = cv2.morphologyEx(cv2.blur(pixels, (3, 3)), cv2.MORPH_CLOSE, kernel)
+    darkest = np.maximum(DEEPEST_SHADE * paper, 1).astype(np.uint8)
+    lit = cv2.max(shaded, cv2.resize(darkest, pixels.shape[1::-1]))
+    passed = cv2.divide(pixels, lit, dtype=cv2.CV_32F)
+    return cv2.subtract((*np.median(passed[::8, ::8], (0, 1)).tolist(), 0), passed)
+
+
+def _levelled(darkness: Plane, tint: Plane, reach: float) -> tuple[Plane, float]:
+    """Black and the goal's colour, each over its usual peak on a stroke; and black's peak."""
+    peaks = cv2.dilate(darkness, square(reach))
+    inked = np.flatnonzero(darkness > PALEST)
+    dark, peak = darkness.ravel()[inked], peaks.ravel()[inked]
+    is_goal = tint.ravel()[inked] > GOAL_TINT * dark
+
+    def usual(chosen: np.ndarray) -> float:
+        darkest = dark[chosen].max(initial=0)
+        strong = peak[chosen & (dark > PALE * darkest)]
+        return float(np.percentile(strong, 60)) if darkest > 2 * FAINTEST else 1
+
+    black, goal = usual(~is_goal), usual(is_goal)
+    return cv2.addWeighted(darkness, 1 / black, tint, 1 / goal - 1 / black, 0), black
 
 
 def _stroke_width(cover: Plane) -> float:
     """The median, across the middles of strokes, of the ink that a cross-section holds."""
-    depth = cv2.distanceTransform((cover > 0.5).view(np.uint8), cv2.DIST_L2, 3)
-    middles = (depth > 0) & (depth >= cv2.dilate(depth, np.ones((3, 3), np.uint8)))
-    rough = 2 * float(np.median(depth[middles]))
-    sigma = max(rough, 2.0)
+    depth = cv2.distanceTransform((cover > 1 / 2).view(np.uint8), cv2.DIST_L2, 3)
+    middles = (depth > 0) & (depth >= cv2.dilate(depth, square(1)))
+    if not middles.any():
+        raise InputError(NO_GEOMETRY)
+    sigma = 2 * max(float(np.median(depth[middles])), 1)
     smooth = cv2.GaussianBlur(cover, (0, 0), sigma)
-    return float(np.median(smooth[middles])) * sigma * np.sqrt(2 * np.pi) * 1.03
+    return float(np.median(smooth[middles]) * sigma * np.sqrt(2 * np.pi))
 
 
 def ink_of(pixels: Pixels, goal_color: str | None = None, longest: int = WORKING_SIZE) -> Ink:
     """Separates ink from paper, and finds the goal's colour."""
-    small, factor = reduced(pixels, longest)
-    small = np.broadcast_to(small, (*small.shape[:2], 3))
-    paper = paper_of(np.ascontiguousarray(small))
-    if paper.mean() < 100:  # a dark theme: lightness is turned over, and hue kept
-        small, paper = (
-            255 - a.max(2, keepdims=True) + (a - a.min(2, keepdims=True)) for a in (small, paper)
-        )
-    absorbed = 1 - small / np.maximum(paper, 1)
+    small, scale = reduced(pixels, longest)
+    absorbed = _absorbed(small)
     darkness = absorbed @ _LUMINANCE
-    floor = max(FAINTEST, 7 * float(np.median(np.abs(darkness[::4, ::4]))))
-    if (darkness > floor).sum() < FEWEST_COLOURED or (darkness > floor).mean() > 0.3:
+    noise = NOISE_SPAN * float(np.median(np.abs(darkness[::4, ::4])))
+    floor = max(FAINTEST, noise)
+    if not FEWEST_COLOURED <= np.count_nonzero(darkness > floor) <= MOST_INKED * darkness.size:
         raise InputError(NO_GEOMETRY)
-    bold = cv2.distanceTransform((darkness > darkness.max() / 2).view(np.uint8), cv2.DIST_L2, 3)
-    reach = 2 * int(np.percentile(bold[bold > 0], 70) + 2) + 1
-    strongest = cv2.dilate(darkness, np.ones((reach, reach), np.uint8))
-    cover = darkness.clip(0) / np.maximum(strongest, 2 * floor) * (strongest > floor)
-    width = _stroke_width(cover)
-    if width > 1.6 * WIDEST_STROKE and max(small.shape) > 800:
-        return ink_of(pixels, goal_color, max(small.shape) // 2 + 1)
+    depth = cv2.distanceTransform((darkness > darkness.max() / 2).view(np.uint8), cv2.DIST_L2, 3)
+    reach = int(np.percentile(depth[depth > 0], 70)) + 1
+    is_core = (darkness > BOLD * cv2.dilate(darkness, square(reach + 1))) & (darkness > floor)
+    tint = tint_of(absorbed, darkness, is_core, floor, goal_color)
 
-    chroma = -(absorbed @ _CHROMA.real + 1j * (absorbed @ _CHROMA.imag))
-    coloured = (cover > 0.6) & (np.abs(chroma) > np.maximum(COLOURFUL * darkness, floor))
-    hue = _goal_hue(chroma[coloured], goal_color)
-    turned = chroma * np.complex64(np.exp(-1j * hue))
-    tint = turned.real - np.abs(turned.imag)
-    coloured &= tint > 0
-    return Ink(
-        darkness, cover, tint / np.median(tint[coloured] / darkness[coloured]), width, factor
-    )
+    level, black = _levelled(darkness, tint, reach)
+    # A thin stroke's peak depends on how it falls on the pixels, and that of its blur does not.
+    weight, _ = _levelled(cv2.blur(darkness, (3, 3)), cv2.blur(tint, (3, 3)), reach)
+    is_bold = grown(weight > BOLD, reach)
+    cover = level.clip(0) / np.maximum(cv2.dilate(level, square(reach + 1)), BOLD) * is_bold
+    width = _stroke_width(cover)
+    if width > WIDEST_STROKE and max(small.shape) > WORKING_SIZE / 2:
+        return ink_of(pixels, goal_color, max(small.shape) // 2 + 1)
+    return Ink(darkness, tint, level, cover, max(PALEST, noise) / black, width, scale)

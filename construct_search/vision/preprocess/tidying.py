@@ -1,64 +1,37 @@
-"""Fills hollow dots and wipes out lettering, so that only solid geometry is left."""
+"""Parts the geometry of a picture from its backdrop and its text."""
 
-import cv2
-import numpy as np
+from typing import NamedTuple
 
-from construct_search.vision.preprocess.ink import Ink
+from construct_search.vision.preprocess.backdrop import without_backdrop
+from construct_search.vision.preprocess.dashes import bridged
+from construct_search.vision.preprocess.ink import Ink, grown
+from construct_search.vision.preprocess.patches import mask_of, patches_in
+from construct_search.vision.preprocess.rings import Dot, filled, rings_in
+from construct_search.vision.text.words import Word, words_in
 
-LETTER_HEIGHT = 0.065  # of the picture's longer side: a separate mark this small is no curve
-HOLLOW_WIDTH = 0.02  # of the same: a ring this small is a dot
-ROUND = 0.76  # of the enclosing circle's area
-
-
-def _disc_of(pixels: np.ndarray) -> tuple[float, float]:
-    """The radius of the circle around some pixels, and how much of it they span."""
-    centres = np.argwhere(pixels)[:, ::-1].astype(np.float32)
-    rim = (
-        centres[:, None] + np.array([[0.5, 0], [1, 0.5], [0.5, 1], [0, 0.5]], np.float32)
-    ).reshape(-1, 2)
-    _, radius = cv2.minEnclosingCircle(rim)
-    return radius, cv2.contourArea(cv2.convexHull(rim)) / (np.pi * radius**2)
+LETTER_COVER = 0.35  # low enough that the hairlines of a serif letter hold it together
+TOUCHING_LETTERS = 3  # so many may run together into one patch
 
 
-def _small_parts(
-    mask: np.ndarray, largest: float, connectivity: int = 8
-) -> list[tuple[tuple[slice, slice], np.ndarray]]:
-    """Each small connected part, as a window with a margin and its pixels in that window."""
-    _, labels, stats, _ = cv2.connectedComponentsWithStats(
-        mask.view(np.uint8), connectivity=connectivity
-    )
-    parts = []
-    for label in np.flatnonzero(stats[1:, 2:4].max(1) <= largest) + 1:
-        x, y, width, height = stats[label, :4]
-        window = np.s_[max(y - 3, 0) : y + height + 3, max(x - 3, 0) : x + width + 3]
-        parts.append((window, labels[window] == label))
-    return parts
+class Tidied(NamedTuple):
+    ink: Ink  # with solid dots, bridged dashes, and no text
+    rings: list[Dot]
+    words: list[Word]
 
 
-def _grown(pixels: np.ndarray, reach: int) -> np.ndarray:
-    disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * reach + 1,) * 2)
-    return cv2.dilate(pixels.view(np.uint8), disc) > 0
-
-
-def tidied(ink: Ink) -> Ink:
-    """The ink with solid dots and without labels or specks."""
-    planes = darkness, cover, tint = [plane.copy() for plane in ink[:3]]
-    widest = HOLLOW_WIDTH * max(cover.shape)
-    holes = np.zeros(cover.shape, bool)
-    for window, hole in _small_parts(cover < 0.4, widest, connectivity=4):
-        holes[window] |= hole
-    # A curve through a hollow dot splits its inside, so near holes are taken together.
-    for window, near in _small_parts(_grown(holes, int(ink.width / 2 + 1)), widest + ink.width + 3):
-        inside = near & holes[window]
-        if inside.sum() > 3 and _disc_of(inside)[1] > ROUND:
-            ring = _grown(inside, 2) & (cover[window] > 0.4)
-            strength = np.percentile(darkness[window][ring], 80)
-            colour = tint[window][ring].sum() / darkness[window][ring].sum()
-            for plane, value in zip(planes, (strength, 1, colour * strength), strict=True):
-                plane[window][_grown(inside, 1)] = value
-    for window, mark in _small_parts(cover > 0.35, LETTER_HEIGHT * max(cover.shape)):
-        radius, spanned = _disc_of(mark)
-        if spanned < ROUND or mark.sum() < 0.72 * np.pi * radius**2 or radius < 1.8:
-            for plane in planes:
-                plane[window][mark] = 0
-    return ink._replace(darkness=darkness, cover=cover, tint=tint)
+def tidied(ink: Ink) -> Tidied:
+    ink = without_backdrop(ink)
+    rings = rings_in(ink)
+    small = patches_in(ink.cover > LETTER_COVER, TOUCHING_LETTERS * ink.letter_size, fewest=2)
+    ink, small = bridged(ink, small)
+    words = words_in(ink, small, rings)
+    text = mask_of((word.patch for word in words), ink.level.shape)
+    erased = grown(text, 2) & (text | ~grown((ink.cover > LETTER_COVER) & ~text, 1))
+    rings = [
+        ring
+        for ring in rings
+        if not text[
+            int(ring.at.imag), int(ring.at.real) : int(ring.at.real + ring.radius) + 1
+        ].any()
+    ]
+    return Tidied(filled(ink.without(erased), rings), rings, words)

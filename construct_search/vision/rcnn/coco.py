@@ -108,7 +108,7 @@ def _examples(count: int, seed: Sequence[int], style: str) -> Iterator[tuple[lis
         while count:
             diagram = STYLES[style](rng)
             try:
-                ink = tidied(ink_of(np.asarray(drawn(diagram, rng))))
+                ink = tidied(ink_of(np.asarray(drawn(diagram, rng)))).ink
             except InputError:  # its goal lies hidden under the givens
                 continue
             yield from zip(diagram, channels(ink), strict=True)

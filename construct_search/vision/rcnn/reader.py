@@ -11,14 +11,8 @@ from detectron2.modeling import build_model
 from jaxtyping import Bool
 
 from construct_search.vision.carriers import Carrier
-from construct_search.vision.fit.proposals import (
-    Proposals,
-    Ridges,
-    blobs,
-    grow,
-    lying_on,
-    ridges_of,
-)
+from construct_search.vision.fit.proposals import Proposals, blobs, bold_ridges
+from construct_search.vision.fit.ridges import grow, lying_on
 from construct_search.vision.preprocess.ink import Ink
 from construct_search.vision.rcnn.coco import CLASSES, MASK_REACH, Channel, channels
 from construct_search.vision.rcnn.network import config_for
@@ -57,7 +51,7 @@ def detect(task: str, channel: Channel) -> list[Detection]:
 
 def _carriers(ink: Ink, detections: list[Detection], zoom: float) -> Iterator[Carrier]:
     """For each detected curve, the stroke of its kind that best fills its mask and is not taken."""
-    ridges: Ridges = ridges_of(ink, ink.cover > 0.35)
+    ridges = bold_ridges(ink)
     cells = (ridges.at.imag * zoom).astype(int), (ridges.at.real * zoom).astype(int)
     is_open, rng = np.ones(len(ridges.at), bool), np.random.default_rng(0)
     for kind, _, mask in detections:

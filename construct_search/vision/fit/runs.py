@@ -1,0 +1,190 @@
+"""Tells along which stretches a line or a circle is drawn, and in what ink."""
+
+import itertools
+import operator
+from collections.abc import Iterator, Sequence
+from enum import IntEnum
+from typing import NamedTuple
+
+import numpy as np
+from jaxtyping import Bool, Float
+from scipy import ndimage
+
+from construct_search.vision.fit.walking import Walk, tint_at
+from construct_search.vision.measured import Stroke
+from construct_search.vision.preprocess.dashes import FEWEST_DASHES, widest_gap
+from construct_search.vision.preprocess.ink import BOLD, GOAL_TINT, Ink, sample
+
+COLOUR_BLEED = 4.0  # pixels that JPEG spreads a colour
+OWN_MARGIN = 1.2  # pixels past another stroke's edge, from where ink is this stroke's own
+PALE_PEAK = 0.45  # of full ink: a stroke that is paler even at its middle is a helper
+TICK_STEPS = 21  # a vote among so many steps outlasts a group of ticks
+HIDDEN_STROKES = 4  # widths: a gap this short is where something white lies over the stroke
+WORN_GAP = 2  # steps
+UNEVEN = 0.3  # spread of the dashes' period, beyond which a stroke is worn and not dashed
+
+
+class Tone(IntEnum):
+    GREY = 0  # or thin
+    BLACK = 1
+    GOAL = 2
+
+
+class Run(NamedTuple):
+    """A stretch of a stroke in one ink. Each end is known to lie between two places."""
+
+    stroke: Stroke
+    tone: Tone
+    start: tuple[float, float]  # the outer place may be infinite: the run leaves the picture
+    end: tuple[float, float]
+    width: float
+    is_dashed: bool = False
+
+    @property
+    def length(self) -> float:
+        """Of the part that is certainly drawn."""
+        return self.end[0] - self.start[1]
+
+    def reaches(self, at: np.ndarray | complex, slack: float) -> np.ndarray:
+        """Whether points of the carrier are within the part that may be drawn."""
+        carrier = self.stroke.carrier
+        beyond = carrier.place(np.asarray(at)) - self.start[0] + slack
+        if carrier.radius:
+            return beyond % (2 * np.pi * carrier.radius) <= self.end[1] - self.start[0] + 2 * slack
+        return (beyond >= 0) & (carrier.place(np.asarray(at)) <= self.end[1] + slack)
+
+
+class Sections(NamedTuple):
+    """What a cross-section holds at each step of a walk. Only a stroke's `own` are measured."""
+
+    walk: Walk
+    own: Bool[np.ndarray, "n"]
+    mass: Float[np.ndarray, "n"]  # the width in pixels that it would have in full ink
+    is_goal: Bool[np.ndarray, "n"]
+
+
+def sections_of(ink: Ink, walk: Walk, clearance: np.ndarray) -> Sections:
+    own = clearance > min(ink.width / 2 + OWN_MARGIN, ink.width + 1 / 2)
+    across = np.linspace(-1, 1, 11) * (ink.width + 1)
+    sections = walk.at[own, None] + walk.carrier.normal(walk.at[own, None]) * across
+    profile = sample(ink.level, sections).clip(0)
+    mass = np.zeros(len(own))
+    mass[own] = profile.sum(1) * (across[1] - across[0])
+    is_pure = clearance[own] >= min(ink.width + COLOUR_BLEED, np.median(clearance[own]))
+    tint = tint_at(ink, sections[is_pure, 2:-2], 1)
+    is_goal = np.interp(walk.places, walk.places[own][is_pure], tint) > GOAL_TINT
+    # Pale ink is a stroke's own only where it stands out from both sides, as shading does not.
+    stands_out = walk.level[own] > profile[:, [0, -1]].max(1) + ink.floor / 2
+    own[own] = stands_out | (walk.level[own] > PALE_PEAK)
+    return Sections(walk, own, mass, is_goal)
+
+
+def heaviest_of(strokes: Sequence[Sections]) -> float:
+    """The mass of the usual black stroke, beside which a thin or grey one is a helper."""
+    masses = [s.mass[s.own & s.walk.inked & ~s.is_goal] for s in strokes]
+    longest = max(map(len, masses), default=0)
+    usual = [np.median(mass) for mass in masses if len(mass) > max(longest / 5, TICK_STEPS)]
+    return float(max(usual, default=0))
+
+
+def _stretches(steps: np.ndarray, gap: float) -> list[np.ndarray]:
+    return np.split(steps, np.flatnonzero(np.diff(steps) > gap + 1) + 1) if len(steps) else []
+
+
+def _is_dashed(pieces: Sequence[np.ndarray], own: np.ndarray) -> bool:
+    if sum(own[piece].any() for piece in pieces) < FEWEST_DASHES:
+        return False
+    starts = np.array([piece[0] for piece in pieces[1:]] + [pieces[0][0]])[:-1]
+    periods = np.diff(starts) if len(starts) > 1 else np.array([len(pieces[1])])
+    period = np.median(periods)
+    return bool(np.mean(np.abs(periods - period) <= UNEVEN * period + 1 / 2) > 3 / 5)
+
+
+def _trimmed(steps: np.ndarray, shortest: float) -> np.ndarray:
+    """A stretch without the scraps beyond its ends, such as a letter that stands in line."""
+    pieces = _stretches(steps, WORN_GAP)
+    long = [piece for piece in pieces if len(piece) > shortest]
+    if not long or sum(map(len, long)) < len(steps) / 2:
+        return steps
+    return steps[(steps >= long[0][0]) & (steps <= long[-1][-1])]
+
+
+def _drawn(ink: Ink, inked: np.ndarray, own: np.ndarray) -> Iterator[tuple[np.ndarray, int]]:
+    """The inked steps of each stretch, and the gap between its dashes or else zero."""
+    for chain in _stretches(np.flatnonzero(inked), widest_gap(ink)):
+        pieces = _stretches(chain, 0)
+        longest = 2 * np.median([len(piece) for piece in pieces]) + 2 * ink.width
+        solid = [np.zeros(0, int)]
+        sized = [(own[piece].sum() <= longest, piece) for piece in pieces]
+        for is_short, group in itertools.groupby(sized, operator.itemgetter(0)):
+            dashes = [piece for _, piece in group]
+            if is_short and _is_dashed(dashes, own):
+                gaps = [after[0] - before[-1] for before, after in itertools.pairwise(dashes)]
+                yield np.concatenate(dashes), int(np.median(gaps))
+            else:
+                solid += [piece for piece in dashes if own[piece].sum() > 1]
+        for stretch in _stretches(np.concatenate(solid), HIDDEN_STROKES * ink.width + 2):
+            yield _trimmed(stretch, ink.letter_size / 2), 0
+
+
+def _parts(tones: np.ndarray, shortest: float) -> list[tuple[Tone, np.ndarray]]:
+    """The indices in each tone, once the parts that are too short have joined a neighbour."""
+    tones = ndimage.median_filter(tones, min(TICK_STEPS, len(tones)), mode="reflect")
+    while True:
+        parts = np.split(np.arange(len(tones)), np.flatnonzero(np.diff(tones)) + 1)
+        k = int(np.argmin([len(part) for part in parts]))
+        if len(parts) == 1 or len(parts[k]) >= shortest:
+            return [(Tone(tones[part[0]]), part) for part in parts]
+        neighbours = parts[max(k - 1, 0) : k] + parts[k + 1 : k + 2]
+        tones[parts[k]] = tones[max(neighbours, key=len)[0]]
+
+
+def _split(
+    ink: Ink, stroke: Stroke, sections: Sections, heaviest: float, steps: np.ndarray, gap: int
+) -> Iterator[Run]:
+    """A stretch as one run for each ink."""
+    walk, mine = sections.walk, steps[sections.own[steps]]
+    if len(mine) <= 3 + ink.width:
+        return
+    mass, peak = (ndimage.maximum_filter1d(x[mine], 3) for x in (sections.mass, walk.level))
+    is_goal = sections.is_goal[mine]
+    is_grey = np.where(is_goal, peak < PALE_PEAK, (mass < BOLD * heaviest) | (peak < PALE_PEAK))
+    tones = np.where(is_grey, Tone.GREY, np.where(is_goal, Tone.GOAL, Tone.BLACK))
+    parts = _parts(tones, 2 * COLOUR_BLEED + 2 * ink.width)
+    places = _places_on(stroke, walk)
+    first, last = places[steps[0]] - gap, places[steps[-1]] + gap
+    if not stroke.carrier.radius:
+        first = first if walk.in_frame.take(steps[0] - 2 - gap, mode="clip") else -np.inf
+        last = last if walk.in_frame.take(steps[-1] + 2 + gap, mode="clip") else np.inf
+    starts = [places[mine[part[0]]] for _, part in parts]
+    ends = [places[mine[part[-1]]] for _, part in parts]
+    for k, (tone, part) in enumerate(parts):
+        width = float(np.median(mass[part] / peak[part]))
+        start, end = ([first, *ends][k], starts[k]), (ends[k], [*starts, last][k + 1])
+        yield Run(stroke, tone, start, end, width, gap > 0)
+
+
+def _places_on(stroke: Stroke, walk: Walk) -> np.ndarray:
+    """A walk's steps as places on the carrier that was refitted from it."""
+    if stroke.carrier.radius:
+        return walk.places * stroke.carrier.radius / walk.carrier.radius
+    return stroke.carrier.place(walk.at)
+
+
+def runs_of(ink: Ink, stroke: Stroke, sections: Sections, heaviest: float) -> list[Run]:
+    """In the order of their places. A bold stroke may go on as a pale one."""
+    walk = sections.walk
+
+    def runs_in(inked: np.ndarray, own: np.ndarray) -> list[Run]:
+        chosen = sections._replace(own=own)
+        drawn = _drawn(ink, inked, own)
+        return [r for pair in drawn for r in _split(ink, stroke, chosen, heaviest, *pair)]
+
+    runs = runs_in(walk.inked, sections.own)
+    is_left, places = sections.own.copy(), _places_on(stroke, walk)
+    for run in runs:
+        is_left &= (places < run.start[0] - ink.width) | (places > run.end[1] + ink.width)
+    if is_left.sum() > ink.letter_size / 2:
+        pale = runs_in(walk.level > ink.floor, is_left)
+        runs += [run for run in pale if run.tone == Tone.GREY]
+    return sorted(runs, key=lambda run: run.start[1])

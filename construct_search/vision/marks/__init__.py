@@ -1,0 +1,1 @@
+"""Reads the marks that state relations: ticks, squares, arcs and printed values."""

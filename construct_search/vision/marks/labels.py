@@ -1,0 +1,116 @@
+"""Gives each letter to its point or curve, and each printed value to its angle or length."""
+
+import re
+from collections.abc import Sequence
+from fractions import Fraction
+
+import numpy as np
+
+from construct_search.vision.marks.layout import Layout, Wedge
+from construct_search.vision.measured import AngleMark, LengthMark, Measured
+from construct_search.vision.text.words import Word
+
+POINT_NAME = re.compile(r"[A-Z](\d|')?")
+CURVE_NAME = re.compile(r"[a-z]\d?")
+DEGREES = re.compile(r"(\d+(?:\.\d+)?)°")
+LENGTH = re.compile(r"([1-9]\d*(?:\.\d+)?|0\.\d*[1-9])(?:cm|mm|m)?")
+NEAR = 1.6  # heights of a word, from its box to what it names
+UNDOTTED = 0.4  # such heights by which a crossing or a centre counts as further off
+AS_DRAWN = 3.0  # degrees between a printed angle and the one that it may belong to
+
+
+def _distance(word: Word, at: complex) -> float:
+    """From a word's box, in heights of the word."""
+    box, apart = word.patch, at - word.patch.middle
+    gaps = max(abs(apart.real) - box.width / 2, 0), max(abs(apart.imag) - box.height / 2, 0)
+    return float(np.hypot(*gaps) / box.height)
+
+
+def _foot(layout: Layout, trace: int, word: Word) -> tuple[float, float]:
+    """How far a word is from the drawn part of a trace, and the nearest place on it."""
+    run = layout.runs[trace]
+    place = float(run.stroke.carrier.place(np.array(word.patch.middle)))
+    if not run.stroke.carrier.radius:
+        place = min(max(place, run.start[1]), run.end[0])
+    return _distance(word, complex(run.stroke.carrier.at(np.array(place)))), place
+
+
+def _matched(distances: dict[tuple[int, int], float], words: Sequence[Word]) -> dict[int, int]:
+    """For each named object its word, nearest pairs first. No name is given twice."""
+    word_of: dict[int, int] = {}
+    for (word, k), distance in sorted(distances.items(), key=lambda item: item[1]):
+        is_free = k not in word_of and all(
+            words[word].text != words[w].text for w in word_of.values()
+        )
+        if distance < NEAR and is_free:
+            word_of[k] = word
+    return word_of
+
+
+def _named(layout: Layout, words: Sequence[Word]) -> tuple[Measured, set[int]]:
+    spots, traces = list(layout.figure.spots), list(layout.figure.traces)
+    of_spots, of_traces = {}, {}
+    for n, word in enumerate(words):
+        if POINT_NAME.fullmatch(word.text):
+            for k, spot in enumerate(spots):
+                of_spots[n, k] = _distance(word, spot.at) + UNDOTTED * (
+                    spot.role in ("crossing", "centre")
+                )
+        elif CURVE_NAME.fullmatch(word.text) and [w.text for w in words].count(word.text) == 1:
+            of_traces |= {(n, k): _foot(layout, k, word)[0] for k in range(len(traces))}
+    spot_words, trace_words = _matched(of_spots, words), _matched(of_traces, words)
+    for k, n in spot_words.items():
+        spots[k] = spots[k]._replace(label=words[n].text)
+    for k, n in trace_words.items():
+        traces[k] = traces[k]._replace(label=words[n].text)
+    return layout.figure._replace(spots=spots, traces=traces), {
+        *spot_words.values(),
+        *trace_words.values(),
+    }
+
+
+def _angle_for(word: Word, degrees: Fraction, layout: Layout) -> Wedge | None:
+    """The nearest angle of about that size, or else the marked one in which the value stands."""
+    marked = {(mark.vertex, mark.headings) for mark in layout.figure.angles}
+    costs = {}
+    for wedge in layout.wedges:
+        outside = max(-min(wedge.distances(np.array(word.patch.middle))), 0) / word.patch.height
+        is_marked = (wedge.vertex, wedge.headings) in marked
+        fits = abs(np.degrees(wedge.angle) - degrees) < AS_DRAWN
+        distance = _distance(word, wedge.at) * min(wedge.angle, 1) + outside
+        if (fits or (is_marked and not outside)) and distance < 4 * NEAR:
+            costs[wedge] = not fits, distance - 2 * NEAR * is_marked
+    return min(costs, key=costs.__getitem__, default=None)
+
+
+def _with_angle(
+    angles: Sequence[AngleMark], wedge: Wedge, degrees: Fraction
+) -> tuple[AngleMark, ...]:
+    same = [
+        mark for mark in angles if (mark.vertex, mark.headings) == (wedge.vertex, wedge.headings)
+    ]
+    mark = same[0] if same else wedge.mark()
+    return (*(other for other in angles if other not in same), mark._replace(degrees=degrees))
+
+
+def _span_for(word: Word, layout: Layout) -> tuple[int, int] | None:
+    lines = [k for k, run in enumerate(layout.runs) if not run.stroke.carrier.radius]
+    for (distance, place), k in sorted((_foot(layout, k, word), k) for k in lines):
+        if distance < NEAR and (span := layout.span_at(k, place)):
+            return span
+    return None
+
+
+def with_words(layout: Layout, words: Sequence[Word]) -> Measured:
+    """The figure with its names and values. Words that belong to nothing are its captions."""
+    figure, used = _named(layout, words)
+    for word in (word for n, word in enumerate(words) if n not in used):
+        angle, length = DEGREES.fullmatch(word.text), LENGTH.fullmatch(word.text)
+        if angle and (wedge := _angle_for(word, Fraction(angle[1]), layout)):
+            figure = figure._replace(angles=_with_angle(figure.angles, wedge, Fraction(angle[1])))
+        elif length and (span := _span_for(word, layout)):
+            mark = LengthMark(span, value=Fraction(length[1]))
+            figure = figure._replace(lengths=(*figure.lengths, mark))
+        else:
+            figure = figure._replace(captions=(*figure.captions, word.text))
+    return figure

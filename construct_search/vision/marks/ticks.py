@@ -1,0 +1,83 @@
+"""Reads the ticks that mark lengths as equal."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy import ndimage
+
+from construct_search.vision.fit.leftovers import MARK_LEVEL, fringe_of, without
+from construct_search.vision.fit.runs import Run
+from construct_search.vision.marks.layout import Layout
+from construct_search.vision.measured import LengthMark
+from construct_search.vision.preprocess.ink import Ink, Plane, grown, sample
+from construct_search.vision.preprocess.patches import Patch, mask_of
+from construct_search.vision.preprocess.rings import STEP
+
+VALLEY = 0.75  # of the peaks beside it: a lower level parts two ticks
+PEAK_REACH = 3.0  # pixels
+PAST_FRINGE = 0.8  # pixels: where ticks are looked for
+SLANT = 1.2  # shift along the stroke over distance across it, at most
+GROUP_GAP = 2.5, 3.0  # stroke widths and pixels between the ticks of one group
+
+
+def peaks_of(profile: np.ndarray) -> np.ndarray:
+    """The middles of the marks in a profile, in samples."""
+    nearby = ndimage.maximum_filter1d(profile, 2 * round(PEAK_REACH / STEP) + 1)
+    is_high = np.r_[False, profile > np.maximum(VALLEY * nearby, MARK_LEVEL * VALLEY), False]
+    return np.flatnonzero(np.diff(is_high)).reshape(-1, 2).mean(1)
+
+
+def _stubs(plane: Plane, run: Run, aside: float) -> np.ndarray:
+    """The places where marks stick out so far to one side of a run."""
+    carrier = run.stroke.carrier
+    half = np.pi * carrier.radius
+    first, last = (-half, half) if half else (run.start[1], run.end[0])
+    at = carrier.at(np.arange(first, last, STEP))
+    return first + STEP * peaks_of(sample(plane, at + aside * carrier.normal(at)))
+
+
+def _groups(plane: Plane, run: Run) -> list[np.ndarray]:
+    """The places of the ticks that cross a run, in their groups."""
+    aside = fringe_of(run.width) + PAST_FRINGE
+    left, right = _stubs(plane, run, aside), _stubs(plane, run, -aside)
+    if not len(left) or not len(right):
+        return []
+    gap = GROUP_GAP[0] * run.width + GROUP_GAP[1]
+    sides = [np.split(side, np.flatnonzero(np.diff(side) > gap) + 1) for side in (left, right)]
+    return [
+        max(a, b, key=len) - max(a, b, key=len).mean() + (a.mean() + b.mean()) / 2
+        for a in sides[0]
+        for b in sides[1]
+        if abs(a.mean() - b.mean()) < 2 * SLANT * aside
+    ]
+
+
+def _is_arrow(run: Run, place: float, patches: Sequence[Patch]) -> bool:
+    """Whether both halves lean the same way, as on the arrows that mark lines as parallel."""
+    carrier, at = run.stroke.carrier, np.concatenate([patch.at for patch in patches])
+    along, aside = carrier.place(at) - place, np.abs(carrier.offset(at))
+    return bool(np.ptp(aside) > 2 and abs(np.polyfit(aside, along, 1)[0]) > 1 / 2)
+
+
+def tick_marks(
+    ink: Ink, layout: Layout, patches: list[Patch]
+) -> tuple[list[LengthMark], list[Patch]]:
+    """The lengths that have ticks, and the patches that are no ticks."""
+    short = [patch for patch in patches if patch.extent < ink.letter_size / 2 + ink.width]
+    if not short:
+        return [], patches
+    plane = ink.level * grown(mask_of(short, ink.level.shape), 1)
+    marks: dict[tuple[int, int], int] = {}
+    for k, run in enumerate(layout.runs):
+        carrier, groups = run.stroke.carrier, _groups(plane, run)
+        for group in groups:
+            middle = carrier.at(group.mean())
+            reach = np.ptp(group) / 2 + fringe_of(run.width) + 2 * PEAK_REACH
+            stubs = [patch for patch in short if np.abs(patch.at - middle).min() < reach]
+            patches = without(patches, stubs)
+            if carrier.radius or not stubs or _is_arrow(run, group.mean(), stubs):
+                continue
+            others = [other.mean() for other in groups if other is not group]
+            if span := layout.span_at(k, group.mean(), others):
+                marks[span] = len(group)
+    return [LengthMark(ends, count) for ends, count in marks.items()], patches

@@ -1,0 +1,98 @@
+"""Finds hollow dots, by the round hole that each has."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from construct_search.vision.carriers import Carrier, fit_circle
+from construct_search.vision.preprocess.ink import GOAL_TINT, Ink, sample
+from construct_search.vision.preprocess.patches import Patch, groups, joined, patches_in
+
+RAYS = 48
+STEP = 0.25  # pixels between samples along a ray
+HEADINGS = np.exp(2j * np.pi * np.arange(RAYS) / RAYS)
+HOLE_WIDTH = 0.02  # of the picture's longer side, at most
+HOLE_STROKES = 4.0  # the same in stroke widths, for a small picture
+SMALLEST_HOLE = 1.2  # pixels of radius: any smaller gap between strokes looks round
+ROUGHNESS = 0.08, 0.03  # scatter of a hole's edge: pixels, and share of its radius. An O has more
+THICKEST = 2.2  # stroke widths
+CLEAR_RIM = 0.15  # share of the outer edge that no stroke hides
+ERROR = 0.1  # pixels
+
+
+class Dot(NamedTuple):
+    at: complex
+    radius: float
+    is_goal: bool
+    error: float
+    is_hollow: bool = False
+
+
+def crossing_half(profile: np.ndarray, before: np.ndarray) -> np.ndarray:
+    """The radius at which each ray's profile passes one half, just after the sample `before`."""
+    first, second = (profile[np.arange(len(profile)), before + k] for k in (0, 1))
+    share = np.divide(first - 1 / 2, first - second, np.zeros(len(first)), where=first != second)
+    return STEP * (before + share)
+
+
+def _edge_of(ink: Ink, hole: Patch, share: float) -> Carrier | None:
+    """The circle that at least a `share` of a hole's edge follows."""
+    radii = np.arange(0, hole.extent / 2 + 2, STEP)
+    profile = sample(ink.cover, hole.middle + HEADINGS[:, None] * radii)
+    enters = (profile[:, :-1] < 1 / 2) & (profile[:, 1:] >= 1 / 2)
+    last = enters.shape[1] - 1 - enters[:, ::-1].argmax(1)
+    edge = (hole.middle + HEADINGS * crossing_half(profile, last))[enters.any(1)]
+    if len(edge) < share * RAYS:
+        return None
+    edge = edge[np.argsort(np.abs(fit_circle(edge).offset(edge)))[: int(share * RAYS)]]
+    circle = fit_circle(edge)
+    is_round = np.std(circle.offset(edge)) < ROUGHNESS[0] + ROUGHNESS[1] * circle.radius
+    return circle if is_round and SMALLEST_HOLE < circle.radius < hole.extent else None
+
+
+def _ring_around(ink: Ink, hole: Patch, share: float) -> Dot | None:
+    if abs(hole.width - hole.height) > 1 + hole.extent // 6:
+        return None
+    if (edge := _edge_of(ink, hole, share)) is None:
+        return None
+    radii = edge.radius + 2 * STEP + np.arange(0, THICKEST * ink.width, STEP)
+    is_out = sample(ink.cover, edge.origin + HEADINGS[:, None] * radii) < 1 / 2
+    outer = radii[is_out.argmax(1)[is_out.any(1)]]
+    radius = float(np.percentile(outer, 30)) if len(outer) else 0
+    if np.sum(np.abs(outer - radius) <= STEP) < CLEAR_RIM * RAYS:
+        return None
+    middle = edge.origin + HEADINGS * (edge.radius + radius) / 2
+    is_goal = sample(ink.tint, middle) > GOAL_TINT * sample(ink.darkness, middle)
+    return Dot(edge.origin, radius, bool(is_goal.mean() > 1 / 2), ERROR, is_hollow=True)
+
+
+def rings_in(ink: Ink) -> list[Dot]:
+    """The hollow dots, and whatever else looks like one, such as a degree sign."""
+    widest = max(HOLE_WIDTH * ink.size, HOLE_STROKES * ink.width)
+    holes = patches_in(~ink.inked, widest, fewest=2, connectivity=4)
+    whole = [_ring_around(ink, hole, share=1) for hole in holes]
+    # A curve that shows through a dot splits its hole.
+    parts = [hole for hole, ring in zip(holes, whole, strict=True) if not ring]
+    middles = np.array([part.middle for part in parts], complex)
+    near = groups(np.abs(middles[:, None] - middles) < (widest + ink.width) / 2)
+    split = [joined(parts[k] for k in group) for group in near if len(group) > 1]
+    crossed = [_ring_around(ink, hole, share=1 / 2) for hole in split if hole.extent <= widest]
+    return [ring for ring in whole + crossed if ring]
+
+
+def filled(ink: Ink, rings: Sequence[Dot]) -> Ink:
+    """The ink with these dots solid, so that a stroke through one is unbroken."""
+    level, cover = ink.level.copy(), ink.cover.copy()
+    darkness, tint = ink.darkness.copy(), ink.tint.copy()
+    for ring in rings:
+        middle = ring.at + HEADINGS * (ring.radius - ink.width / 2)
+        reach = np.arange(-int(ring.radius) - 1, ring.radius + 1)
+        inside = (
+            ring.at
+            + (reach[:, None] + 1j * reach)[np.hypot(reach[:, None], reach) < ring.radius - 1]
+        )
+        cells = inside.imag.astype(int), inside.real.astype(int)
+        for plane in (level, cover, darkness, tint):
+            plane[cells] = np.median(sample(plane, middle))
+    return ink._replace(level=level, cover=cover, darkness=darkness, tint=tint)

@@ -1,0 +1,1 @@
+"""Reads the letters and numbers in a diagram."""
