@@ -58,10 +58,11 @@ def _ours(config: Config, repeats: int) -> Row:
     keep_one_scratch_space()
     import jax
 
-    from tangram_jax.training import steps, tasks
+    from tangram_jax.paper import task
+    from tangram_jax.training import steps
 
-    jitted, pictures = steps.steps_for(config), _pictures(config)
-    state, draw = jitted.init(), jax.jit(functools.partial(tasks.draw, config))
+    jitted, pictures = steps.steps_for(task.drawing_task(config)), _pictures(config)
+    state, draw = jitted.init(), jax.jit(functools.partial(task.draw, config))
 
     def batch() -> Any:
         rows = steps.rows_at(config, 0, len(pictures))

@@ -43,6 +43,7 @@ def main(argv: list[str]) -> int:
     import jax
 
     from tangram_jax.data.loading import load_arrays, prepared
+    from tangram_jax.tasks import task_for
     from tangram_jax.training.loop import Diverged, train
 
     keep_compiled_programs()
@@ -57,7 +58,7 @@ def main(argv: list[str]) -> int:
         examples, validation = (
             load_arrays(builder, s, config.size) for s in ("train", "validation")
         )
-        _, history = train(config, workdir, examples, validation, FLAGS.save_every)
+        _, history = train(task_for(config), workdir, examples, validation, FLAGS.save_every)
     except (InputError, Diverged) as error:
         print(error, file=sys.stderr)
         return 2 if isinstance(error, InputError) else 1

@@ -194,7 +194,7 @@ def predict(options: Namespace) -> int:
 
 def models(_: Namespace) -> int:
     """Lists each of the paper's networks with its parameter count."""
-    from tangram_jax.models import paper_parameter_counts
+    from tangram_jax.paper.models import paper_parameter_counts
 
     print(f"{'model':15}{'parameters':>12}  of which batch-norm statistics")
     for name, (total, statistics) in paper_parameter_counts().items():

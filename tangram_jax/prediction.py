@@ -20,8 +20,8 @@ from tangram_jax.api import BLANK
 from tangram_jax.formats.picture import readings
 from tangram_jax.geometry.raster import Mask, painted
 from tangram_jax.geometry.silhouette import Silhouette, leg_of
-from tangram_jax.models import Placer
 from tangram_jax.placer.assembling import place_pieces
+from tangram_jax.placer.network import Placer
 from tangram_jax.render.cuts import LEG, SIZE, cut_picture
 from tangram_jax.solver.solution import obstacle
 
@@ -83,13 +83,14 @@ class Predictor:
         if checkpoint is None:
             self._paint = _placing_painter(_shipped_weights(), 1.0)
             return
-        from tangram_jax.training import checkpoints, tasks
+        from tangram_jax.paper import task
+        from tangram_jax.tasks import load_run
 
-        config, state, _ = checkpoints.load_run(Path(checkpoint))
+        config, state, _ = load_run(Path(checkpoint))
         if config.model == "placer":
             self._paint = _placing_painter(state.parameters, config.width)
         else:
-            draw = jax.jit(functools.partial(tasks.draw, config))
+            draw = jax.jit(functools.partial(task.draw, config))
             self._paint = _drawing_painter(
                 functools.partial(draw, state.parameters, state.statistics), config.size
             )

@@ -6,4 +6,4 @@ from tangram_jax.data.loading import load_arrays
 
 __all__ = ["Tangram", "load_arrays"]
 
-array_records.teach_tfds()
+array_records.register_reader()

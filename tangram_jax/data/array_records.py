@@ -24,7 +24,7 @@ def _as_tf_data(filename: Any, buffer_size: int | None = None) -> Any:
     return tf.data.Dataset.from_generator(_records, args=(filename,), output_signature=signature)
 
 
-def teach_tfds() -> None:
+def register_reader() -> None:
     """Fills in the one method that TFDS leaves unimplemented for this format.
 
     Overriding the builder's reader instead would miss `tfds.load("tangram:1.0.0")`, which

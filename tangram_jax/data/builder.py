@@ -14,18 +14,18 @@ from puzzle_io.drawing import png_bytes
 from tangram_jax.data import pairs
 from tangram_jax.generator import distinct_figures
 from tangram_jax.geometry.pieces import SET
-from tangram_jax.placer import lessons
+from tangram_jax.placer import examples as placer_examples
 
-# A silhouette's lot decides its split, in every config, so no test figure is ever trained on.
-LOTS = {"train": slice(0, 90), "validation": slice(90, 95), "test": slice(95, 100)}
+# A hash of the silhouette decides its split in every config, so no test figure is trained on.
+SPLIT_BUCKETS = {"train": slice(0, 90), "validation": slice(90, 95), "test": slice(95, 100)}
 VALIDATION_SHARE = 20  # one imported training pair in this many, where there is no such split
 Examples = Iterator[tuple[Any, dict[str, Any]]]
 
 
 @dataclasses.dataclass
 class TangramConfig(tfds.core.BuilderConfig):
-    sizes: tuple[int, ...] = ()  # of the splits in LOTS; none for imported pairs
-    as_lessons: bool = False
+    sizes: tuple[int, ...] = ()  # of the splits in SPLIT_BUCKETS; none for imported pairs
+    for_placer: bool = False
 
 
 def _png(pixels: np.ndarray) -> bytes:
@@ -46,7 +46,7 @@ class Tangram(tfds.core.GeneratorBasedBuilder):
             "edges",
             description="Generated figures, taken apart for the placer network.",
             sizes=(160_000, 500, 500),
-            as_lessons=True,
+            for_placer=True,
         ),
     )
 
@@ -57,10 +57,10 @@ class Tangram(tfds.core.GeneratorBasedBuilder):
         config, kinds = self.builder_config, tfds.features
         picture = kinds.Image(shape=(pairs.SIZE, pairs.SIZE, 1), encoding_format="png")
         features = {"pattern": picture, "solution": picture}
-        if config.as_lessons:
+        if config.for_placer:
             features = {
                 name: kinds.Tensor(shape=shape, dtype=dtype, encoding="bytes")
-                for name, (shape, dtype) in lessons.SHAPES.items()
+                for name, (shape, dtype) in placer_examples.SHAPES.items()
             }
         elif config.sizes:
             masks_shape = (len(SET), pairs.SIZE, pairs.SIZE)
@@ -72,12 +72,14 @@ class Tangram(tfds.core.GeneratorBasedBuilder):
             builder=self,
             description=self.__doc__,
             features=kinds.FeaturesDict(features),
-            supervised_keys=None if config.as_lessons else ("pattern", "solution"),
+            supervised_keys=None if config.for_placer else ("pattern", "solution"),
         )
 
     def _split_generators(self, dl_manager: Any) -> dict[str, Examples]:
         if sizes := self.builder_config.sizes:
-            return {s: self._generate_examples(s, n) for s, n in zip(LOTS, sizes, strict=True)}
+            return {
+                s: self._generate_examples(s, n) for s, n in zip(SPLIT_BUCKETS, sizes, strict=True)
+            }
         splits = pairs.find_pairs(Path(dl_manager.manual_dir))
         if "validation" not in splits and len(splits["train"]) > 1:
             held = list(splits["train"])[::VALIDATION_SHARE]
@@ -89,12 +91,12 @@ class Tangram(tfds.core.GeneratorBasedBuilder):
             yield name, {"name": name, "pattern": _png(pattern), "solution": _png(solution)}
 
     def _generate_examples(self, split: str, count: int) -> Examples:
-        rng = np.random.default_rng(LOTS[split].start)
+        rng = np.random.default_rng(SPLIT_BUCKETS[split].start)
         for key, poses in enumerate(
-            itertools.islice(distinct_figures(0, share=LOTS[split]), count)
+            itertools.islice(distinct_figures(0, share=SPLIT_BUCKETS[split]), count)
         ):
-            if self.builder_config.as_lessons:
-                yield key, lessons.lesson(poses, rng)
+            if self.builder_config.for_placer:
+                yield key, placer_examples.training_example(poses, rng)
                 continue
             pattern, solution, masks = pairs.draw_pair(poses)
             in_pixels = poses * [1, pairs.LEG, pairs.LEG, 1] + [

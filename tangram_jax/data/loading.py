@@ -12,7 +12,7 @@ from tqdm import tqdm
 from puzzle_io import InputError
 from tangram_jax.data import pairs
 from tangram_jax.data.builder import Tangram
-from tangram_jax.placer import lessons
+from tangram_jax.placer import examples as placer_examples
 
 _READ_AT_ONCE = 256
 
@@ -47,7 +47,11 @@ def load_arrays(builder: Tangram, split: str, size: int = pairs.SIZE) -> dict[st
     """What training needs of a split, stacked, with pictures averaged down to `size`."""
     if split not in builder.info.splits:
         raise InputError(f"the dataset has no {split} split")
-    names = list(lessons.SHAPES) if builder.builder_config.as_lessons else ["pattern", "solution"]
+    names = (
+        list(placer_examples.SHAPES)
+        if builder.builder_config.for_placer
+        else ["pattern", "solution"]
+    )
     source = builder.as_data_source(split)
     rows = range(len(source))
     examples = (
@@ -55,7 +59,7 @@ def load_arrays(builder: Tangram, split: str, size: int = pairs.SIZE) -> dict[st
     )
 
     def array_of(name: str, value: Any) -> np.ndarray:
-        if name in lessons.SHAPES:
+        if name in placer_examples.SHAPES:
             return value
         return cv2.resize(value, (size, size), interpolation=cv2.INTER_AREA)[..., None]
 

@@ -13,8 +13,8 @@ from jaxtyping import Float
 from tangram_jax import losses
 from tangram_jax.data.builder import Tangram
 from tangram_jax.data.loading import load_arrays
+from tangram_jax.paper import task
 from tangram_jax.paper.readability import is_readable
-from tangram_jax.training import tasks
 from tangram_jax.training.checkpoints import History
 from tangram_jax.training.config import LOSSES, Config
 from tangram_jax.training.loop import train
@@ -67,10 +67,14 @@ def tested(config: Config, builder: Tangram, root: Path) -> Tested:
     )
     workdir = root / f"{config.model}-{config.loss}-c{config.c:g}-seed{config.seed}"
     state, history = train(
-        config, workdir, examples, validation, max(config.steps // POINTS_ON_A_CURVE, 1)
+        task.drawing_task(config),
+        workdir,
+        examples,
+        validation,
+        max(config.steps // POINTS_ON_A_CURVE, 1),
     )
     draw = functools.partial(
-        jax.jit(functools.partial(tasks.draw, config)), state.parameters, state.statistics
+        jax.jit(functools.partial(task.draw, config)), state.parameters, state.statistics
     )
     pattern, truth = (test[name] / np.float32(255) for name in ("pattern", "solution"))
     draw(pattern[:1]).block_until_ready()

@@ -7,8 +7,8 @@ import jax
 import orbax.checkpoint as ocp
 
 from puzzle_io import InputError
-from tangram_jax.training.config import Config, read_config
 from tangram_jax.training.steps import State, sharding, steps_for
+from tangram_jax.training.task import Task
 
 FOLDER = "checkpoints"
 KEPT = 2
@@ -37,11 +37,11 @@ def _shapes(tree: Any) -> list[tuple[int, ...]]:
     return sorted(tuple(leaf.shape) for leaf in jax.tree.leaves(tree))
 
 
-def restore(manager: ocp.CheckpointManager, config: Config) -> tuple[State, History]:
+def restore(manager: ocp.CheckpointManager, task: Task) -> tuple[State, History]:
     """The latest state, on today's devices, and its history."""
     wanted = jax.tree.map(
         lambda leaf: jax.ShapeDtypeStruct(leaf.shape, leaf.dtype, sharding=sharding()),
-        jax.eval_shape(steps_for(config).init),
+        jax.eval_shape(steps_for(task).init),
     )
     items: Any = {"state": ocp.args.StandardRestore(wanted), "history": ocp.args.JsonRestore()}
     step, cause = manager.latest_step(), "it is damaged, or not of the model in its config"
@@ -56,11 +56,10 @@ def restore(manager: ocp.CheckpointManager, config: Config) -> tuple[State, Hist
     raise InputError(f"the checkpoint in {manager.directory} cannot be used: {cause}")
 
 
-def load_run(workdir: Path) -> tuple[Config, State, History]:
-    """What a work folder holds."""
-    config = read_config(workdir)
+def load(workdir: Path, task: Task) -> tuple[State, History]:
+    """The latest checkpoint in a work folder, which is left as it is."""
     if (workdir / FOLDER).is_dir():
         with manager_for(workdir, read_only=True) as manager:
             if manager.latest_step() is not None:
-                return config, *restore(manager, config)
+                return restore(manager, task)
     raise InputError(f"{workdir} holds no checkpoint")

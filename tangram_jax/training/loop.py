@@ -12,8 +12,9 @@ from tqdm import tqdm
 
 from tangram_jax.training import checkpoints
 from tangram_jax.training.checkpoints import History
-from tangram_jax.training.config import Config, check_pairs, check_workdir, write_config
+from tangram_jax.training.config import check_pairs, check_workdir, write_config
 from tangram_jax.training.steps import Arrays, State, mean_scores, on_devices, rows_at, steps_for
+from tangram_jax.training.task import Task
 
 
 class Diverged(RuntimeError):
@@ -35,9 +36,10 @@ def _digest(examples: Arrays) -> str:
 
 
 def train(
-    config: Config, workdir: Path, examples: Arrays, validation: Arrays, save_every: int = 200
+    task: Task, workdir: Path, examples: Arrays, validation: Arrays, save_every: int = 200
 ) -> tuple[State, History]:
-    """Trains up to `config.steps`, from the latest checkpoint in `workdir` if there is one."""
+    """Trains up to its config's steps, from the latest checkpoint in `workdir` if there is one."""
+    config = task.config
     pairs = _digest(examples) if config.dataset == "imported" else None
     check_workdir(workdir, config)
     check_pairs(workdir, pairs)
@@ -45,11 +47,11 @@ def train(
     leads = jax.process_index() == 0
     if leads:
         write_config(workdir, config, pairs)
-    steps, count = steps_for(config), len(next(iter(examples.values())))
+    steps, count = steps_for(task), len(next(iter(examples.values())))
     with contextlib.ExitStack() as stack:
         manager = stack.enter_context(checkpoints.manager_for(workdir))
         is_new = manager.latest_step() is None
-        state, history = (steps.init(), []) if is_new else checkpoints.restore(manager, config)
+        state, history = (steps.init(), []) if is_new else checkpoints.restore(manager, task)
         first = int(state.step)
         events = str(workdir / "tensorboard")
         board = stack.enter_context(

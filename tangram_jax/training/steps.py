@@ -13,7 +13,7 @@ from jaxtyping import Array, Int
 
 from puzzle_io import InputError
 from tangram_jax.training.config import Config
-from tangram_jax.training.tasks import Batch, Metrics, Tree, task_for
+from tangram_jax.training.task import Batch, Metrics, Task, Tree
 
 Arrays = dict[str, np.ndarray]
 
@@ -36,9 +36,9 @@ def sharding(*axes: str) -> NamedSharding:
     return NamedSharding(Mesh(jax.devices(), ("batch",)), PartitionSpec(*axes))
 
 
-def steps_for(config: Config) -> Steps:
+def steps_for(task: Task) -> Steps:
     """Each step draws its noise from the seed and its own number, so a resumed run repeats it."""
-    task = task_for(config)
+    config = task.config
     jit = functools.partial(jax.jit, out_shardings=sharding())
 
     def init() -> State:
@@ -49,8 +49,10 @@ def steps_for(config: Config) -> Steps:
         key = jax.random.fold_in(jax.random.key(config.seed + 1), state.step)
         gradient = jax.grad(task.loss, has_aux=True)
         with jax.sharding.use_abstract_mesh(sharding().mesh.abstract_mesh):
-            slopes, (statistics, metrics) = gradient(state.parameters, state.statistics, batch, key)
-        updates, optimiser = task.optimiser.update(slopes, state.optimiser, state.parameters)
+            gradients, (statistics, metrics) = gradient(
+                state.parameters, state.statistics, batch, key
+            )
+        updates, optimiser = task.optimiser.update(gradients, state.optimiser, state.parameters)
         parameters = optax.apply_updates(state.parameters, updates)
         return State(state.step + 1, parameters, statistics, optimiser), metrics
 

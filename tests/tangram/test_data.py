@@ -16,7 +16,8 @@ from tangram_jax.generator import HABITS, distinct_figures, fingerprint
 from tangram_jax.geometry.convex import outlines_of
 from tangram_jax.geometry.pieces import FLIPPED, SET, pieces_of
 from tangram_jax.paper.readability import is_readable
-from tangram_jax.placer import canvas, lessons
+from tangram_jax.placer import canvas
+from tangram_jax.placer import examples as placer_examples
 
 
 @pytest.mark.parametrize("habit", HABITS)
@@ -105,10 +106,10 @@ def test_tangans_folders_are_imported_with_their_dark_pieces(shared, tmp_path):
     ).mean() > 0.9
 
 
-def test_a_lessons_choices_stand_for_the_true_poses():
+def test_an_examples_choices_stand_for_the_true_poses():
     rng = np.random.default_rng(0)
     for poses in itertools.islice(distinct_figures(2), 10):
-        stages = lessons.lesson(poses, rng)
+        stages = placer_examples.training_example(poses, rng)
         assert stages["left"][0].tolist() == np.bincount(SET).tolist()
         edges = stages["edges"][0].astype(float)
         laid = [
@@ -116,7 +117,7 @@ def test_a_lessons_choices_stand_for_the_true_poses():
                 edges[k],
                 end,
                 int(stages["choices"][0, k, end]),
-                stages["corrections"][0, k, end] * lessons.CORRECTION_STEP,
+                stages["corrections"][0, k, end] * placer_examples.CORRECTION_STEP,
             )
             for k, end in np.argwhere(stages["choices"][0] < canvas.NO_PIECE)
         ]

@@ -5,10 +5,10 @@ import pytest
 from skimage.metrics import structural_similarity
 
 from tangram_jax import losses
-from tangram_jax.models import Placer
-from tangram_jax.models.convolution import Convolution, by_lax, by_products
-from tangram_jax.models.paper import MOMENTUM, BatchNorm, dropout
-from tangram_jax.training.tasks import _contest, augment
+from tangram_jax.cpu_conv import by_products
+from tangram_jax.paper.layers import MOMENTUM, BatchNorm, Convolution, by_lax, dropout
+from tangram_jax.paper.task import adversarial_losses, augment
+from tangram_jax.placer.network import Placer
 
 rng = np.random.default_rng(0)
 
@@ -60,7 +60,7 @@ def test_batch_norm_agrees_with_flax_and_shares_its_variables(train):
     assert jax.tree.all(jax.tree.map(lambda a, b: np.allclose(a, b, atol=1e-5), ours, expected))
 
 
-def test_each_side_of_the_contest_gets_only_its_own_gradient():
+def test_generator_and_discriminator_each_get_only_its_own_gradient():
     class Critic(nn.Module):
         @nn.compact
         def __call__(self, pattern, picture, train):
@@ -73,15 +73,15 @@ def test_each_side_of_the_contest_gets_only_its_own_gradient():
         return critic.apply(variables, pattern, picture, True, mutable="batch_stats")[0]
 
     def together(variables, drawn):
-        return sum(_contest(critic, variables, pattern, solution, drawn)[:2])
+        return sum(adversarial_losses(critic, variables, pattern, solution, drawn)[:2])
 
     def apart(variables, drawn):
         fixed, still = jax.lax.stop_gradient((variables, drawn))
         own = nn.softplus(-verdict(variables, solution)) + nn.softplus(verdict(variables, still))
         return (own + nn.softplus(-verdict(fixed, drawn))).mean()
 
-    slopes = (jax.jit(jax.grad(loss, (0, 1)))(variables, drawn) for loss in (together, apart))
-    assert jax.tree.all(jax.tree.map(lambda a, b: np.allclose(a, b, 1e-3, 1e-6), *slopes))
+    gradients = (jax.jit(jax.grad(loss, (0, 1)))(variables, drawn) for loss in (together, apart))
+    assert jax.tree.all(jax.tree.map(lambda a, b: np.allclose(a, b, 1e-3, 1e-6), *gradients))
 
 
 def test_wmae_and_mse_by_hand():

@@ -12,12 +12,17 @@ from figures import picture, placed
 from tangram_jax import InputError, Predictor, generate
 from tangram_jax.data.loading import load_arrays, prepared
 from tangram_jax.generator import distinct_figures
-from tangram_jax.placer.lessons import lesson
-from tangram_jax.training.checkpoints import load_run
+from tangram_jax.placer.examples import training_example
+from tangram_jax.tasks import load_run, task_for
+from tangram_jax.training import loop
 from tangram_jax.training.config import Config
-from tangram_jax.training.loop import Diverged, train
+from tangram_jax.training.loop import Diverged
 
 TINY = Config(size=16, width=1 / 12, batch=4, steps=60, learning_rate=3e-3)
+
+
+def train(config, *arguments):
+    return loop.train(task_for(config), *arguments)
 
 
 @pytest.fixture(scope="module")
@@ -126,7 +131,7 @@ def test_every_model_learns_and_predicts_at_the_inputs_size(model, loss, pairs, 
     )
     if model == "placer":
         examples = [
-            lesson(poses, np.random.default_rng(0))
+            training_example(poses, np.random.default_rng(0))
             for poses in itertools.islice(distinct_figures(0), 8)
         ]
         pairs = jax.tree.map(lambda *parts: np.stack(parts), *examples)

@@ -1,30 +1,14 @@
-"""The one convolution layer. Its parameters are the same on every back end; its method is not."""
+"""Turns a strided or transposed convolution into one of stride 1."""
 
-import functools
-from collections.abc import Callable
 from typing import Literal
 
-import flax.linen as nn
-import jax
 import jax.numpy as jnp
-import numpy as np
-from jax import lax
-from jax.sharding import PartitionSpec
 
-from tangram_jax.models.lookup import unfused
-from tangram_jax.models.tiled import Grid, Kernel, Maps, correlate
+from tangram_jax.cpu_conv.lookup import unfused
+from tangram_jax.cpu_conv.tiled import Grid, Kernel, Maps, correlate
 
 Resample = Literal["same", "down", "up"]  # stride 1, stride 2, or transposed at stride 2
 RUN = 4  # pixels that share a patch
-_LAYOUT = ("NHWC", "HWIO", "NHWC")
-
-
-def by_lax(maps: Maps, kernel: Kernel, resample: Resample) -> Maps:
-    """XLA's own convolution, which is the fastest on a GPU or a TPU."""
-    if resample == "up":
-        return lax.conv_transpose(maps, kernel, (2, 2), "SAME", dimension_numbers=_LAYOUT)
-    stride = 2 if resample == "down" else 1
-    return lax.conv_general_dilated(maps, kernel, (stride,) * 2, "SAME", dimension_numbers=_LAYOUT)
 
 
 def _phases(kernel: Kernel, before: int) -> Kernel:
@@ -77,45 +61,3 @@ def by_products(maps: Maps, kernel: Kernel, resample: Resample) -> Maps:
         return unfused(lambda: _in_runs(maps, kernel))
     rows, columns = (Grid((len(kernel) - 1) // 2, extent) for extent in maps.shape[1:3])
     return correlate(maps, kernel, (rows, columns))
-
-
-def _convolved(maps: Maps, kernel: Kernel, resample: Resample) -> Maps:
-    cpu, other = (functools.partial(f, resample=resample) for f in (by_products, by_lax))
-    mesh = jax.sharding.get_abstract_mesh()
-    if mesh.size > 1:  # among tiles, XLA loses track of whose examples are whose
-        examples = PartitionSpec(mesh.axis_names)
-        cpu = jax.shard_map(
-            cpu, in_specs=(examples, PartitionSpec()), out_specs=examples, check_vma=False
-        )
-    return lax.platform_dependent(maps, kernel, cpu=cpu, default=other)
-
-
-def _repeating(kernel: Kernel) -> Kernel:
-    """The transposed convolution that repeats each pixel twice each way, then applies `kernel`."""
-    wide = jnp.pad(kernel, [(1, 1), (1, 1), (0, 0), (0, 0)])
-    return wide[1:, 1:] + wide[1:, :-1] + wide[:-1, 1:] + wide[:-1, :-1]
-
-
-class Convolution(nn.Module):
-    """A square convolution with "same" padding and a bias."""
-
-    features: int
-    size: int
-    resample: Resample = "same"
-    kernel_init: Callable = nn.initializers.glorot_uniform()
-
-    @nn.compact
-    def __call__(self, *parts: Maps) -> Maps:
-        """Of the parts joined by channel, those at half the last one's size being enlarged.
-
-        Neither the joined nor the enlarged maps are ever made.
-        """
-        ends = np.cumsum([part.shape[-1] for part in parts])
-        kernel = self.param("kernel", self.kernel_init, (*[self.size] * 2, ends[-1], self.features))
-        total = self.param("bias", nn.initializers.zeros, (self.features,))
-        for part, share in zip(parts, jnp.split(kernel, ends[:-1], 2), strict=True):
-            if part.shape[1] == parts[-1].shape[1]:
-                total += _convolved(part, share, self.resample)
-            else:
-                total += _convolved(part, _repeating(share), "up")
-        return total

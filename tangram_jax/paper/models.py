@@ -7,19 +7,17 @@ import jax
 import jax.numpy as jnp
 from jaxtyping import Array, Float
 
-from tangram_jax.models.convolution import Convolution, Resample
-from tangram_jax.models.tiled import Maps
+from tangram_jax.cpu_conv import Maps, Resample
+from tangram_jax.paper.layers import BatchNorm, Convolution, dropout
 
 Images = Float[Array, "batch size size 1"]
 
 ENCODER_KERNELS = (11, 9, 9, 7, 7, 5, 5, 3)
 DECODER_KERNELS = (5, 7, 7, 9, 9, 11, 11)
 LATENT = 2
-DROPOUT = 0.2
 LEAK = 0.2
 # The paper's pixels run to 255. With ours to 1, a plain softplus is too blunt to reach black.
 SHARPNESS = 10
-MOMENTUM = 0.9  # Keras' 0.99 would take longer to settle than a short run lasts
 
 
 class Drawn(NamedTuple):
@@ -27,41 +25,8 @@ class Drawn(NamedTuple):
     divergence: Float[Array, ""]  # the KL term for each image; zero without a latent
 
 
-class BatchNorm(nn.Module):
-    """Flax's layer as one multiply-add, whose gradient takes half the passes over the maps."""
-
-    @nn.compact
-    def __call__(self, maps: Maps, train: bool) -> Maps:
-        shape = maps.shape[-1:]
-        scale = self.param("scale", nn.initializers.ones, shape)
-        bias = self.param("bias", nn.initializers.zeros, shape)
-        usual_mean = self.variable("batch_stats", "mean", jnp.zeros, shape)
-        usual_variance = self.variable("batch_stats", "var", jnp.ones, shape)
-        mean, variance = usual_mean.value, usual_variance.value
-        if train:
-            mean = maps.mean((0, 1, 2))
-            variance = jnp.maximum((maps * maps).mean((0, 1, 2)) - mean**2, 0)
-            for usual, now in ((usual_mean, mean), (usual_variance, variance)):
-                usual.value = MOMENTUM * usual.value + (1 - MOMENTUM) * now
-        gain = scale * jax.lax.rsqrt(variance + 1e-3)
-        return maps * gain + (bias - mean * gain)
-
-
 def _scaled(channels: int, width: float) -> int:
     return max(1, round(channels * width))
-
-
-def dropout(key: Array, maps: Maps) -> Maps:
-    """Hashes a draw per pixel with one per channel. A draw per value costs a tenth of a step."""
-    per_pixel, per_channel = (
-        jax.random.bits(part, shape, jnp.uint32)
-        for part, shape in zip(
-            jax.random.split(key), ((*maps.shape[:-1], 1), maps.shape[-1:]), strict=True
-        )
-    )
-    bits = (per_pixel ^ per_channel) * jnp.uint32(0x85EBCA6B)
-    bits = (bits ^ bits >> 15) * jnp.uint32(0xC2B2AE35)
-    return jnp.where(bits >= jnp.uint32(DROPOUT * 2**32), maps / (1 - DROPOUT), 0)
 
 
 class _Block(nn.Module):
@@ -151,3 +116,24 @@ class Discriminator(nn.Module):
             maps = Convolution(_scaled(channels, self.width), 4, resample, init)(maps)
             maps = nn.leaky_relu(BatchNorm()(maps, train) if level else maps, LEAK)
         return Convolution(1, 4, kernel_init=init)(maps)
+
+
+def paper_parameter_counts() -> dict[str, tuple[int, int]]:
+    """Each model's numbers at the paper's size, and how many of them are batch-norm statistics."""
+    image, key = jnp.zeros((1, 256, 256, 1)), jax.random.key(0)
+    variables = jax.eval_shape(
+        lambda: {
+            "cae": Autoencoder().init(key, image, False),
+            "vae": Autoencoder(variational=True).init(key, image, False),
+            "unet": UNet().init(key, image, False),
+            "discriminator": Discriminator().init(key, image, image, False),
+        }
+    )
+    parts = variables["vae"], variables["discriminator"]
+    variables["vae_gan"] = {kind: [part[kind] for part in parts] for kind in parts[0]}
+
+    def count(tree: object) -> int:
+        return sum(leaf.size for leaf in jax.tree.leaves(tree))
+
+    order = ("cae", "vae", "unet", "discriminator", "vae_gan")
+    return {name: (count(variables[name]), count(variables[name]["batch_stats"])) for name in order}

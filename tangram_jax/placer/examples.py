@@ -47,7 +47,7 @@ def _untidy(poses: Poses, rng: np.random.Generator) -> tuple[Canvas, Poses]:
     return canvas, poses
 
 
-def lesson(poses: Poses, rng: np.random.Generator) -> dict[str, np.ndarray]:
+def training_example(poses: Poses, rng: np.random.Generator) -> dict[str, np.ndarray]:
     """What the network would see at each stage of one figure, and the true choices."""
     canvas, poses = _untidy(poses, rng)
     stages: dict[str, np.ndarray] = {k: np.zeros(*layout) for k, layout in SHAPES.items()}

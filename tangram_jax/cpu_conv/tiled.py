@@ -13,8 +13,8 @@ import numpy as np
 from jax import lax
 from jaxtyping import Array, Float
 
-from tangram_jax.models.bases import WINOGRAD_NODES, basis_for, transformed
-from tangram_jax.models.lookup import NOWHERE, look_up
+from tangram_jax.cpu_conv.bases import WINOGRAD_NODES, basis_for, transformed
+from tangram_jax.cpu_conv.lookup import NOWHERE, look_up
 
 Maps = Float[Array, "batch height width channels"]
 Kernel = Float[Array, "size size channels features"]

@@ -1,7 +1,6 @@
-"""What each model is asked to learn, in the one form that the loop trains."""
+"""What the paper's models are asked to learn."""
 
-from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any
 
 import flax.linen as nn
 import jax
@@ -10,36 +9,9 @@ import optax
 from jaxtyping import Array
 
 from tangram_jax import losses
-from tangram_jax.geometry.pieces import DISTINCT_CORNERS, KINDS
-from tangram_jax.models import Autoencoder, Discriminator, Placer, UNet
-from tangram_jax.models.paper import Images
-from tangram_jax.placer.lessons import CORRECTION_STEP
+from tangram_jax.paper.models import Autoencoder, Discriminator, Images, UNet
 from tangram_jax.training.config import LOSSES, Config
-
-Batch = dict[str, Array]
-Metrics = dict[str, Array]
-Tree = Any
-
-WARM_UP = 0.02  # of the steps
-
-
-class Task(NamedTuple):
-    init: Callable[[Array], tuple[Tree, Tree]]  # key -> parameters, statistics
-    # parameters, statistics, batch, key -> loss, (statistics, metrics)
-    loss: Callable[[Tree, Tree, Batch, Array], tuple[Array, tuple[Tree, Metrics]]]
-    score: Callable[[Tree, Tree, Batch], Metrics]  # a value for each example
-    optimiser: optax.GradientTransformation
-
-
-def _schedule(config: Config) -> Any:
-    if not config.decay:
-        return config.learning_rate
-    rise = int(WARM_UP * config.steps) + 1
-    ramps = [
-        optax.linear_schedule(0, config.learning_rate, rise),
-        optax.linear_schedule(config.learning_rate, 0, config.steps - rise),
-    ]
-    return optax.join_schedules(ramps, [rise])
+from tangram_jax.training.task import Batch, Metrics, Task, Tree, schedule
 
 
 def augment(key: Array, pattern: Images, solution: Images, noise: float) -> tuple[Images, Images]:
@@ -76,7 +48,7 @@ def _kernel_penalty(parameters: Tree) -> Array:
     )
 
 
-def _contest(
+def adversarial_losses(
     critic: Discriminator, variables: Tree, pattern: Images, solution: Images, drawn: Images
 ) -> tuple[Array, Array, Tree]:
     """The generator's and the discriminator's losses, each with a gradient for its owner only."""
@@ -92,14 +64,16 @@ def _contest(
         verdict, pull_back, _ = jax.vjp(judged, variables, picture, has_aux=True)
         return (verdict, verdict), pull_back
 
-    judged_for_each.defvjp(once, lambda pull, slopes: (pull(slopes[0])[0], pull(slopes[1])[1]))
+    judged_for_each.defvjp(
+        once, lambda pull, gradients: (pull(gradients[0])[0], pull(gradients[1])[1])
+    )
     real, updated = judged(variables, solution)
     fake, fooled = judged_for_each(variables, drawn)
     own_loss = (nn.softplus(-real) + nn.softplus(fake)).mean()
     return nn.softplus(-fooled).mean(), own_loss, updated["batch_stats"]
 
 
-def _drawing_task(config: Config) -> Task:
+def drawing_task(config: Config) -> Task:
     generator, critic = _generator(config), Discriminator(config.width)
     is_gan = config.model == "vae_gan"
 
@@ -129,7 +103,7 @@ def _drawing_task(config: Config) -> Task:
             total += config.l2 * _kernel_penalty(parameters["generator"])
         if is_gan:
             metrics["adversarial"], metrics["discriminator"], statistics["discriminator"] = (
-                _contest(critic, variables["discriminator"], pattern, solution, drawn)
+                adversarial_losses(critic, variables["discriminator"], pattern, solution, drawn)
             )
             total += config.adversarial * metrics["adversarial"] + metrics["discriminator"]
         return total, (statistics, metrics)
@@ -142,43 +116,4 @@ def _drawing_task(config: Config) -> Task:
         scores = {name: losses.dissimilarity(name, drawn, truth) for name in LOSSES}
         return scores | {"loss": losses.dissimilarity(config.loss, drawn, truth, config.c)}
 
-    return Task(init, loss, score, optax.adam(_schedule(config), b1=0.5))
-
-
-def _placing_task(config: Config) -> Task:
-    placer = Placer(config.width)
-
-    def init(key: Array) -> tuple[Tree, Tree]:
-        return placer.init(key, jnp.zeros((1, 2, 5)), jnp.ones((1, len(KINDS))))["params"], {}
-
-    def score(parameters: Tree, _: Tree, batch: Batch) -> Metrics:
-        stages = jax.tree.map(lambda array: array.reshape(-1, *array.shape[2:]), batch)
-        placements: Any = placer.apply({"params": parameters}, stages["edges"], stages["left"])
-        truth, real = stages["choices"].astype(int), stages["edges"][..., 4:] > 0
-        log_chances = nn.log_softmax(placements.logits)
-        is_true = nn.one_hot(truth, log_chances.shape[-1])
-        slip = optax.huber_loss(
-            placements.corrections, stages["corrections"] * CORRECTION_STEP, delta=0.5
-        )
-        error = 0.5 * slip.sum(-1) * (truth < len(DISTINCT_CORNERS)) - (log_chances * is_true).sum(
-            -1
-        )
-        offers = jnp.where(real[..., None], log_chances, -jnp.inf)[..., :-1].reshape(len(truth), -1)
-        surest_is_true = is_true[..., :-1].reshape(offers.shape)[
-            jnp.arange(len(truth)), offers.argmax(1)
-        ]
-        per_stage = {"loss": (error * real).mean((1, 2)), "accuracy": surest_is_true}
-        return jax.tree.map(lambda v: v.reshape(len(batch["left"]), -1).mean(1), per_stage)
-
-    def loss(parameters: Tree, statistics: Tree, batch: Batch, _: Array) -> tuple[Array, Any]:
-        metrics = jax.tree.map(jnp.mean, score(parameters, statistics, batch))
-        return metrics["loss"], (statistics, metrics)
-
-    # Muon takes about half the steps that Adam does, and steps are what two cores lack.
-    muon = optax.contrib.muon(_schedule(config), weight_decay=0.02, consistent_rms=0.2)
-    return Task(init, loss, score, optax.chain(optax.clip_by_global_norm(1.0), muon))
-
-
-def task_for(config: Config) -> Task:
-    """The task that a config describes."""
-    return _placing_task(config) if config.model == "placer" else _drawing_task(config)
+    return Task(config, init, loss, score, optax.adam(schedule(config), b1=0.5))

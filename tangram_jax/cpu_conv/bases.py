@@ -61,7 +61,7 @@ def _product(matrix: np.ndarray, values: Array) -> Array:
     product = jax.custom_vjp(lambda values: jnp.asarray(matrix, values.dtype) @ values)
     product.defvjp(
         lambda values: (product(values), None),
-        lambda _, slopes: (_product(matrix.swapaxes(-1, -2), slopes),),
+        lambda _, gradients: (_product(matrix.swapaxes(-1, -2), gradients),),
     )
     return product(values)
 

@@ -70,6 +70,6 @@ def look_up(pixels: Pixels, table: Table) -> Pixels:
     forward = jax.custom_vjp(lambda pixels: _sum_of_reads(pixels, table[None]))
     forward.defvjp(
         lambda pixels: (forward(pixels), None),
-        lambda _, slopes: (_sum_of_reads(slopes, _inverses(table, (outer, inner))),),
+        lambda _, gradients: (_sum_of_reads(gradients, _inverses(table, (outer, inner))),),
     )
     return forward(pixels)

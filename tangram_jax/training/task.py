@@ -1,0 +1,36 @@
+"""The one form in which the loop trains any model."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import optax
+from jaxtyping import Array
+
+from tangram_jax.training.config import Config
+
+Batch = dict[str, Array]
+Metrics = dict[str, Array]
+Tree = Any
+
+WARM_UP = 0.02  # of the steps
+
+
+class Task(NamedTuple):
+    config: Config
+    init: Callable[[Array], tuple[Tree, Tree]]  # key -> parameters, statistics
+    # parameters, statistics, batch, key -> loss, (statistics, metrics)
+    loss: Callable[[Tree, Tree, Batch, Array], tuple[Array, tuple[Tree, Metrics]]]
+    score: Callable[[Tree, Tree, Batch], Metrics]  # a value for each example
+    optimiser: optax.GradientTransformation
+
+
+def schedule(config: Config) -> optax.ScalarOrSchedule:
+    """The learning rate: constant, or with `decay` a short rise and a long fall."""
+    if not config.decay:
+        return config.learning_rate
+    rise = int(WARM_UP * config.steps) + 1
+    ramps = [
+        optax.linear_schedule(0, config.learning_rate, rise),
+        optax.linear_schedule(config.learning_rate, 0, config.steps - rise),
+    ]
+    return optax.join_schedules(ramps, [rise])
