@@ -20,8 +20,8 @@ from PIL import Image
 import construct_search
 import tangram_jax
 from construct_search import Point, Step
+from construct_search.formats.problems import problem_to_json
 from construct_search.model.construction import Construction, carried_out
-from construct_search.model.problem import problem_to_json
 from construct_search.render.diagram import draw_problem
 from construct_search.render.guide import drawings
 from puzzle_io.cache import keep_compiled_programs

@@ -1,13 +1,16 @@
-from .api import Solution as Solution
+from .api import apply as apply
 from .api import solve as solve
 from .geometry.shapes import Circle as Circle
 from .geometry.shapes import Point as Point
 from .geometry.shapes import Straight as Straight
+from .model.construction import Construction as Construction
 from .model.problem import InputError as InputError
 from .model.problem import Problem as Problem
+from .model.statement import Statement as Statement
 from .model.steps import Step as Step
 from .render.guide import draw as draw
 from .render.words import numbered_steps as numbered_steps
+from .solution import Solution as Solution
 from .sources import from_text as from_text
 from .sources import load as load
 from .verification.verdict import verify as verify

@@ -1,68 +1,71 @@
-"""Solves a problem from its source, and states the result."""
+"""Solves a problem from its source, and carries an answer over to other givens."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+import os
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from construct_search.model.construction import Construction, carried_out
-from construct_search.model.problem import FORMAT_VERSION, TOOLS, Problem, problem_to_json
-from construct_search.model.steps import Part, Step, count_moves, part_to_json, step_to_json
-from construct_search.search.exhaustive import Perceiver
-from construct_search.search.incumbent import Finding
-from construct_search.search.portfolio import search
+from construct_search.formats.answers import construction_from_json, figure_from_json
+from construct_search.geometry.shapes import Shape
+from construct_search.model.construction import Construction, construction_of, nearest_goal
+from construct_search.model.naming import with_users_names
+from construct_search.model.problem import TOOLS, Problem
+from construct_search.model.replay import BrokenStep
+from construct_search.model.statement import NoSuchFigure, Statement, statement_of
+from construct_search.model.steps import Part
+from construct_search.solution import Solution, scope
 from construct_search.sources import Source, load, require_detectron2
-from construct_search.verification.verdict import verify
-from puzzle_io import InputError, Status
+from construct_search.verification.applying import applied, is_checkable
+from construct_search.verification.generality import generalise, with_plain_words
+from puzzle_io import InputError, clock
 from puzzle_io.clock import Deadline
+from puzzle_io.documents import read_json
+from puzzle_io.files import PathLike
 
 if TYPE_CHECKING:
-    from construct_search.formats.text.family import Family
+    from construct_search.search.exhaustive import Perceiver
+    from construct_search.search.incumbent import Finding
+
+UNCHECKED = (
+    "the steps were carried out; the answer doesn't state a goal that they can be checked on"
+)
 
 
-@dataclass(frozen=True)
-class Solution:
-    """The outcome for one problem. Only a `solved` one has `steps`, and those are verified."""
-
-    status: Status
-    problem: Problem | None  # None where time ran out while reading
-    message: str = ""
-    steps: tuple[Step, ...] = ()
-    goal: int = 0  # which of the problem's alternatives the steps reach
-    shortest: bool = False
-    searched: int = -1  # no construction has this many moves or fewer
-    relations: tuple[str, ...] = ()  # what was assumed of a picture
-    members_solved: tuple[int, int] | None = None  # of a text's random figures, and of how many
-    interrupted: bool = False
-    parts: tuple[Part, ...] = ()  # the named steps of a textbook's construction
-    family: "Family | None" = None  # where the problem came as text
-
-    @property
-    def moves(self) -> int:
-        return count_moves(self.steps)
-
-    @property
-    def construction(self) -> Construction:
-        if self.problem is None:
-            raise ValueError(self.message)
-        goal = self.problem.goals[self.goal]
-        return carried_out(self.problem.given, self.steps, goal, self.parts, self.family)
+def _how_deep(finding: "Finding") -> str:
+    remarks = [] if finding.finished else ["interrupted" if finding.interrupted else "time ran out"]
+    if finding.searched >= 0:
+        remarks.append(f"none within {finding.searched} moves, {scope(finding.free_points)}")
+    if finding.doubt:
+        remarks.append(finding.doubt)
+    return "; ".join(remarks) or "none found"
 
 
-def _how_deep(finding: Finding) -> str:
-    ending = "interrupted" if finding.interrupted else "time ran out"
-    if finding.searched < 0:
-        return "none found" if finding.finished else f"{ending} before any length was ruled out"
-    count = finding.free_points
-    free = f"up to {count} free point{'s' * (count > 1)}" if count else "no free points"
-    depth = f"none within {finding.searched} moves, with {free}"
-    return depth if finding.finished else f"{ending}; {depth}"
-
-
-def _perceiver() -> Perceiver:
+def _perceiver() -> "Perceiver":
     require_detectron2()
     from construct_search.vision.rcnn.redrawing import points_seen
 
     return points_seen
+
+
+def _solution(statement: Statement, finding: "Finding", parts: Sequence[Part]) -> Solution:
+    ended = Solution(
+        "no_solution" if finding.finished else "timeout",
+        statement,
+        searched=finding.searched,
+        free_points=finding.free_points,
+        interrupted=finding.interrupted,
+    )
+    if finding.steps is None:
+        return replace(ended, message=_how_deep(finding))
+    construction = construction_of(statement, finding.steps, parts)
+    return replace(
+        ended,
+        status="solved",
+        construction=with_users_names(with_plain_words(statement, construction)),
+        goal=nearest_goal(statement, construction.objects),
+        shortest=finding.shortest,
+        members_solved=finding.members_solved,
+    )
 
 
 def solve(
@@ -74,7 +77,7 @@ def solve(
     goal_color: str | None = None,
     reader: str = "fit",
     redraw: bool = False,
-    watch: Callable[[Finding], None] = lambda _: None,
+    watch: Callable[["Finding"], None] = lambda _: None,
     textbook: bool = False,
 ) -> Solution:
     """The shortest construction that is found in `timeout` seconds, or by Ctrl-C.
@@ -84,69 +87,68 @@ def solve(
     `watch` is called often with the progress. With `textbook`, the construction is instead the
     plainest in named steps. Raises `InputError` for an unusable input.
     """
-    deadline = Deadline.of(timeout)
-    try:
-        problem, family, reading = deadline.run(lambda: load(source, goal_color, reader))
-    except TimeoutError as error:
-        return Solution("timeout", None, f"{error} while reading", interrupted=deadline.interrupted)
-    problem = replace(problem, tools=tuple(tools)) if tools else problem
-    start = Solution(
-        "no_solution", problem, relations=reading.relations if reading else (), family=family
-    )
-    if reading and reading.doubt:
-        return replace(start, status=reading.status, message=reading.doubt)
-    parts: tuple[Part, ...] = ()
     if textbook and redraw:
         raise InputError("textbook and redraw cannot be combined")
-    if textbook and set(problem.tools) == set(TOOLS):  # every named tool needs both
-        from construct_search.textbook.teaching import teach
+    deadline = Deadline.of(timeout)
+    try:
+        loaded = deadline.run(lambda: load(source, goal_color, reader, deadline))
+    except TimeoutError as error:
+        return Solution("timeout", None, f"{error} while reading", interrupted=deadline.interrupted)
+    statement = loaded if isinstance(loaded, Statement) else loaded.statement
+    if not isinstance(loaded, Statement) and loaded.doubt:
+        return Solution(loaded.status, statement, loaded.doubt)
+    statement = replace(statement, tools=tuple(tools)) if tools else statement
+    if statement.flaw:
+        return Solution("ill_posed", statement, statement.flaw)
+    if textbook and set(statement.problem.tools) == set(TOOLS):  # every named tool needs both
+        with clock.paused():
+            from construct_search.textbook.teaching import teach
 
-        finding, parts = teach(problem, deadline, max_moves, free_points, watch)
-    else:
-        perceive = _perceiver() if redraw else None
-        finding = search(problem, deadline, max_moves, free_points, watch, perceive)
-    ended = replace(start, searched=finding.searched, interrupted=finding.interrupted)
-    if finding.steps is None:
-        return replace(
-            ended,
-            status="no_solution" if finding.finished else "timeout",
-            message=_how_deep(finding),
-        )
-    if family:
-        from construct_search.verification import generality
+        return _solution(statement, *teach(statement, deadline, max_moves, free_points, watch))
+    with clock.paused():  # importing JAX
+        from construct_search.search.portfolio import search
 
-        ended = replace(
-            ended,
-            members_solved=(generality.members_solved(family, finding.steps), generality.MEMBERS),
-        )
-    goal = verify(problem, finding.steps).goal
-    return replace(
-        ended,
-        status="solved",
-        steps=finding.steps,
-        goal=goal,
-        shortest=finding.shortest,
-        parts=parts,
-    )
+    perceive = _perceiver() if redraw else None
+    finding = search(statement, deadline, max_moves, free_points, watch, perceive)
+    return _solution(statement, finding, ())
 
 
-def solution_to_json(solution: Solution) -> dict[str, Any]:
-    """An answer's fields. They include the goal, so that the answer can be drawn on its own."""
-    if solution.problem is None:
-        return {"version": FORMAT_VERSION, "message": solution.message}
-    stated = problem_to_json(solution.problem)
-    fields: dict[str, Any] = {"version": FORMAT_VERSION, "given": stated["given"]}
-    fields["none_within"] = solution.searched
-    if solution.relations:
-        fields["relations"] = list(solution.relations)
-    if solution.status != "solved":
-        return fields | {"message": solution.message}
-    if solution.members_solved:
-        fields["members_solved"] = list(solution.members_solved)
-    if solution.family:
-        fields["text"] = solution.family.text
-    if solution.parts:
-        fields["parts"] = [part_to_json(part) for part in solution.parts]
-    steps = [step_to_json(step) for step in solution.steps]
-    reached = {"moves": solution.moves, "shortest": solution.shortest, "steps": steps}
-    return fields | reached | {"goal": stated["goals"][solution.goal]}
+def method_of(answer: Solution | Construction | Mapping[str, Any] | PathLike) -> Construction:
+    """An answer's construction, with a rule for every choice. Those that it lacks are learned."""
+    if isinstance(answer, Solution):
+        if not answer.construction:
+            raise InputError(f"there is no construction to carry out: {answer.message}")
+        return answer.construction
+    if not isinstance(answer, Construction):
+        is_file = isinstance(answer, str | os.PathLike)
+        answer = construction_from_json(read_json(answer) if is_file else answer)  # type: ignore[arg-type]
+    goal = tuple(answer.goal) or (*answer.objects.values(),)[-1:]
+    statement = answer.statement or statement_of(Problem(answer.given, (goal,)))
+    if any(step.rule for step in answer.steps):
+        return answer
+    return replace(answer, steps=generalise(statement, answer.steps, mend=False).steps)
+
+
+def apply(
+    answer: Solution | Construction | Mapping[str, Any] | PathLike,
+    figure: Mapping[str, Any] | Problem | PathLike,
+) -> Solution:
+    """Carries an answer's steps out on other givens, without searching.
+
+    `figure` maps the givens' names to shapes, or is JSON with `given`, as a dict or a file.
+    Raises `InputError` for givens of another kind than the answer's.
+    """
+    construction = method_of(answer)
+    if isinstance(figure, Problem):
+        figure = figure.given
+    elif not isinstance(figure, Mapping):
+        figure = figure_from_json(read_json(figure))
+    elif not all(isinstance(shape, Shape) for shape in figure.values()):
+        figure = figure_from_json(figure)
+    try:
+        moved = applied(construction, figure)
+    except (BrokenStep, NoSuchFigure) as why:
+        return Solution("no_solution", None, str(why))
+    message = "" if is_checkable(construction) else UNCHECKED
+    problem = Problem(moved.given, (tuple(moved.goal) or (*moved.objects.values(),)[-1:],))
+    return Solution("solved", moved.statement or statement_of(problem), message, moved)

@@ -2,6 +2,7 @@
 
 import json
 from argparse import ArgumentParser, Namespace
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from puzzle_io import commands
@@ -12,12 +13,12 @@ from puzzle_io.commands import Command, integer
 from puzzle_io.files import stem_of
 from puzzle_io.interrupts import on_ctrl_c
 from puzzle_io.machine import keep_freed_memory
-from puzzle_io.outcome import naming
+from puzzle_io.outcome import InputError, naming
 from puzzle_io.outputs import Files
 
 if TYPE_CHECKING:
-    from construct_search.api import Solution
     from construct_search.search.incumbent import Finding
+    from construct_search.solution import Solution
 
 ANSWER, PROBLEM, OVERLAY = "{}.answer.json", "{}.problem.json", "{}.overlay.png"
 CONSTRUCTION, READING = "construction", "reading"  # the kinds of result
@@ -65,19 +66,37 @@ def _solve_arguments(parser: ArgumentParser) -> None:
 
 
 def _headline(solution: "Solution") -> str:
+    from construct_search.solution import scope
+
     lines = [f"solved in {solution.moves} move{'s' * (solution.moves != 1)}"]
     if count := len(solution.parts):
         lines[0] += f", as {count} named step{'s' * (count != 1)}"
     elif solution.shortest:
-        lines[0] += ", the fewest possible"
+        lines[0] += f"; none is shorter {scope(solution.free_points)}"
     elif solution.searched >= 0:
-        lines[0] += f"; none was found within {solution.searched}, searching them all"
+        lines[0] += f"; none within {solution.searched}, {scope(solution.free_points)}"
+    if count := solution.solution_count:
+        lines += [f"The conditions have {count} solution{'s' * (count != 1)} in this figure."]
     if solution.members_solved is not None:
         held, tried = solution.members_solved
-        lines += [
-            f"It holds for {'all' if held == tried else f'only {held} of'} {tried} random figures."
-        ]
-    return "\n  ".join(lines)
+        lines += [f"It holds for {'all' if held == tried else f'{held} of'} {tried} other figures."]
+    return "\n  ".join([*lines, *filter(None, [solution.message])])
+
+
+def _report(solution: "Solution", file: str, options: Namespace, is_drawn: bool) -> Report:
+    from construct_search.solution import solution_to_json
+
+    fields, text = solution_to_json(solution), solution.message
+    files: Files = {}
+    if is_drawn and (construction := solution.construction):
+        from construct_search.render import guide, words
+
+        drawings = guide.drawings(construction, stem_of(file), options.format, options.guide)
+        files = {**drawings, ANSWER: json.dumps(fields) + "\n"}
+        text = "\n  ".join([_headline(solution), *words.numbered_steps(construction)])
+    elif solution.relations:
+        text += f"\n  Assumed: {'; '.join(solution.relations)}."
+    return Report(solution.status, text, fields, files, solution.interrupted)
 
 
 def _progress(finding: "Finding") -> str:
@@ -106,16 +125,34 @@ def solve(options: Namespace) -> int:
             solution = api.solve(
                 file, deadline, watch=lambda found: show(f"{file}: {_progress(found)}"), **settings
             )
-        fields, text = api.solution_to_json(solution), solution.message
-        files: Files = {}
-        if outputs and solution.status == "solved":
-            from construct_search.render import guide, words
+        return _report(
+            replace(solution, interrupted=deadline.interrupted), file, options, bool(outputs)
+        )
 
-            construction = solution.construction
-            drawings = guide.drawings(construction, stem_of(file), options.format, options.guide)
-            files = {**drawings, ANSWER: json.dumps(fields) + "\n"}
-            text = "\n  ".join([_headline(solution), *words.numbered_steps(construction)])
-        return Report(solution.status, text, fields, files, deadline.interrupted)
+    return run_batch(options.files, answer, options.json, outputs)
+
+
+def _apply_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("answer", metavar="ANSWER", help="a saved answer")
+    commands.add_files(parser, "FIGURE")
+    commands.add_json(parser)
+    commands.add_out(parser, default=None)
+    _add_drawing_flags(parser)
+
+
+def apply(options: Namespace) -> int:
+    """Carries a saved construction out on other givens, without searching.
+
+    A FIGURE is JSON with `given`, under the answer's names.
+    """
+    from construct_search import api
+
+    with naming(options.answer):
+        method = api.method_of(options.answer)
+    outputs = commands.outputs_of(options, CONSTRUCTION)
+
+    def answer(file: str) -> Report:
+        return _report(api.apply(method, file), file, options, bool(outputs))
 
     return run_batch(options.files, answer, options.json, outputs)
 
@@ -129,7 +166,7 @@ def _read_arguments(parser: ArgumentParser) -> None:
 
 def read(options: Namespace) -> int:
     """Writes each picture's problem as JSON, with the relations assumed and an overlay to check."""
-    from construct_search.model.problem import problem_to_json
+    from construct_search.formats.problems import problem_to_json
     from construct_search.render.overlay import overlay
     from construct_search.sources import reader_named
     from construct_search.vision.reading import read_picture
@@ -159,18 +196,25 @@ def _verify_arguments(parser: ArgumentParser) -> None:
 
 def verify(options: Namespace) -> int:
     """Checks anybody's construction, and names the first step that fails."""
-    from construct_search.model.construction import answer_steps
+    from construct_search.formats.answers import answer_steps, on_answers_figure
+    from construct_search.model.statement import Statement
     from construct_search.model.steps import count_moves
     from construct_search.sources import load
-    from construct_search.verification import verdict as verification
+    from construct_search.verification import verdict
     from puzzle_io.documents import read_json
 
     with naming(options.problem):
-        problem = load(options.problem, options.goal_color, options.reader).problem
+        loaded = load(options.problem, options.goal_color, options.reader)
+        if not isinstance(loaded, Statement) and loaded.doubt:
+            raise InputError(loaded.doubt)
+    statement = loaded if isinstance(loaded, Statement) else loaded.statement
     with naming(options.answer):
-        steps = answer_steps(read_json(options.answer))
-    fault = verification.verify(problem, steps).fault
+        steps = answer_steps(answer := read_json(options.answer))
+        statement = on_answers_figure(statement, answer) if statement.is_family else statement
+    fault = verdict.verify(statement, steps).fault
     print(fault or f"valid, in {count_moves(steps)} moves")
+    if statement.assumed:
+        print(f"Assumed: {'; '.join(statement.assumed)}.")
     return 1 if fault else 0
 
 
@@ -187,7 +231,7 @@ def _problem_name(answer_file: str) -> str:
 
 def render(options: Namespace) -> int:
     """Draws saved answers, without searching."""
-    from construct_search.model.construction import construction_from_json
+    from construct_search.formats.answers import construction_from_json
     from construct_search.render import guide
     from puzzle_io.documents import read_json
 
@@ -205,12 +249,13 @@ def examples(_: Namespace) -> int:
     from construct_search import sources
 
     for name, text in sources.examples().items():
-        print(f"{name:24}{sources.from_text(text).problem.name}")
+        print(f"{name:24}{sources.from_text(text).title}")
     return 0
 
 
 COMMANDS = (
     Command(solve, _solve_arguments),
+    Command(apply, _apply_arguments),
     Command(read, _read_arguments),
     Command(verify, _verify_arguments),
     Command(render, _render_arguments),

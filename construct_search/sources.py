@@ -5,26 +5,24 @@ import os
 from collections.abc import Mapping
 from importlib import resources
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, TypeAlias
 
-from construct_search.model.problem import Problem, problem_from_json, require_known, suggestion
+from construct_search.formats.problems import problem_from_json
+from construct_search.model.problem import Problem
+from construct_search.model.statement import Statement, statement_of
+from construct_search.model.suggestions import require_known, suggestion
 from puzzle_io import InputError, clock
+from puzzle_io.clock import NEVER, Deadline
 from puzzle_io.documents import MAX_DOCUMENT_BYTES, read_json
 from puzzle_io.files import STANDARD_INPUT, PathLike, read_bytes, suffix_of
 
 if TYPE_CHECKING:
-    from construct_search.formats.text.family import Family
     from construct_search.vision.reading import Reader, Reading
+    from puzzle_io.pictures import PictureLike
 
-Source = Any  # a Problem, its JSON as a dict, a path, an example's name, pixels or a Pillow image
+Source: TypeAlias = "Statement | Problem | Reading | Mapping[str, Any] | PictureLike"
 TEXT = ".txt"
 READERS = ("fit", "mask_rcnn")
-
-
-class Loaded(NamedTuple):
-    problem: Problem
-    family: "Family | None" = None  # where it came as text
-    reading: "Reading | None" = None  # where it came as a picture
 
 
 def examples() -> dict[str, str]:
@@ -35,12 +33,11 @@ def examples() -> dict[str, str]:
     return {f.name.removesuffix(TEXT): f.read_text("utf-8") for f in files if f.name.endswith(TEXT)}
 
 
-def from_text(text: str) -> Loaded:
-    """A problem in the text language."""
-    from construct_search.formats.text.family import Family
+def from_text(text: str) -> Statement:
+    """A problem in the text language. Its usual figure is its `problem`."""
+    from construct_search.formats.text import reading
 
-    family = Family(text)
-    return Loaded(family.usual.problem, family)
+    return reading.from_text(text)
 
 
 def _read_text(path: PathLike) -> str:
@@ -73,16 +70,18 @@ def reader_named(name: str) -> "Reader":
     return detect
 
 
-def load(source: Source, goal_color: str | None = None, reader: str = "fit") -> Loaded:
+def load(
+    source: Source, goal_color: str | None = None, reader: str = "fit", deadline: Deadline = NEVER
+) -> "Statement | Reading":
     """The problem in a source. Each kind imports only what it needs, to start quickly."""
-    if isinstance(source, Loaded):
-        return source
+    if hasattr(source, "problem"):
+        return source  # type: ignore[return-value]
     if isinstance(source, Problem | Mapping):
-        return Loaded(source if isinstance(source, Problem) else problem_from_json(source))
+        return statement_of(source if isinstance(source, Problem) else problem_from_json(source))
     if isinstance(source, str | os.PathLike):
         path = Path(source)
         if suffix_of(source) == ".json":
-            return Loaded(problem_from_json(read_json(source)))
+            return statement_of(problem_from_json(read_json(source)))
         if suffix_of(source) == TEXT:
             return from_text(_read_text(source))
         if str(source) == path.stem != STANDARD_INPUT and not os.path.isfile(path):
@@ -91,5 +90,4 @@ def load(source: Source, goal_color: str | None = None, reader: str = "fit") -> 
             return from_text(bundled[str(source)])
     from construct_search.vision.reading import read_picture
 
-    reading = read_picture(source, goal_color, reader_named(reader))
-    return Loaded(reading.problem, reading=reading)
+    return read_picture(source, goal_color, reader_named(reader), deadline)  # type: ignore[arg-type]

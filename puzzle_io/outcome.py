@@ -4,7 +4,9 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Literal
 
-Status = Literal["solved", "ambiguous", "no_solution", "timeout", "error"]
+Status = Literal[
+    "solved", "ambiguous", "no_solution", "timeout", "impossible", "ill_posed", "error"
+]
 
 
 class InputError(ValueError):

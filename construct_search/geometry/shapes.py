@@ -1,10 +1,40 @@
-"""The objects of a problem. A position is a complex number, `x + y * 1j`."""
+"""The objects of a problem. A position is a complex number, `x + y * 1j`.
+
+The arithmetic has no branches, so a shape may also hold arrays, mpmath's numbers or traced ones.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, TypeVar
 
 StraightKind = Literal["segment", "ray", "line"]
+Number = TypeVar("Number", float, complex)
+
+
+def unit(number: Number) -> Number:
+    """The sign or the direction of a number. That of zero is 1."""
+    number = number + (number == 0)
+    return number / abs(number)
+
+
+def positive_part(x: float) -> float:
+    """`max(x, 0)`."""
+    return (x + abs(x)) / 2
+
+
+def larger(x: float, y: float) -> float:
+    """`max(x, y)`."""
+    return x + positive_part(y - x)
+
+
+def dot(u: complex, v: complex) -> float:
+    """The scalar product."""
+    return u.real * v.real + u.imag * v.imag
+
+
+def cross(u: complex, v: complex) -> float:
+    """Positive where the turn from `u` to `v` goes from +x towards +y."""
+    return u.real * v.imag - u.imag * v.real
 
 
 @dataclass(frozen=True)
@@ -35,17 +65,38 @@ class Straight:
     def ends(self) -> tuple[complex, ...]:
         return {"segment": (self.a, self.b), "ray": (self.a,), "line": ()}[self.kind]
 
+    def share(self, p: complex) -> float:
+        """Where the foot of `p` lies, with `a` at 0 and `b` at 1."""
+        span = self.b - self.a
+        return dot(p - self.a, span) / dot(span, span)
+
     def along(self, p: complex) -> float:
         """The distance from `a` to the foot of `p`."""
-        return ((p - self.a) / self.direction).real
+        return dot(p - self.a, self.direction)
+
+    def offset(self, p: complex) -> float:
+        """The distance from the whole line to `p`, with a sign for the side."""
+        return cross(self.direction, p - self.a)
 
     def foot(self, p: complex) -> complex:
         """The point of the whole line that is nearest to `p`."""
-        return self.a + self.along(p) * self.direction
+        return self.a + self.share(p) * (self.b - self.a)
 
     def nearest(self, p: complex) -> complex:
-        low, high = self.extent
-        return self.a + min(max(self.along(p), low), high) * self.direction
+        share = self.share(p)
+        if self.kind != "line":
+            share = positive_part(share)
+        if self.kind == "segment":
+            share = share - positive_part(share - 1)
+        return self.a + share * (self.b - self.a)
+
+    def clearances(self, p: complex) -> tuple[float, ...]:
+        """How far the foot of `p` lies inside each end."""
+        inwards = {"segment": (1, -1), "ray": (1,), "line": ()}[self.kind]
+        return tuple(
+            sign * dot(p - end, self.direction)
+            for sign, end in zip(inwards, self.ends, strict=True)
+        )
 
 
 @dataclass(frozen=True)
@@ -54,8 +105,15 @@ class Circle:
     radius: float
 
     def nearest(self, p: complex) -> complex:
-        outward = (p - self.center) or 1
-        return self.center + outward / abs(outward) * self.radius
+        return self.center + unit(p - self.center) * self.radius
+
+    def offset(self, p: complex) -> float:
+        """The distance from the circle to `p`, negative inside."""
+        return abs(p - self.center) - self.radius
+
+    def clearances(self, p: complex) -> tuple[float, ...]:
+        """A circle has no ends."""
+        return ()
 
 
 Curve = Straight | Circle
@@ -71,6 +129,13 @@ def moved(shape: Shape, motion: Callable[[complex], complex], scale: float = 1.0
             return Straight(kind, motion(a), motion(b))
         case Circle(center, radius):
             return Circle(motion(center), radius * scale)
+
+
+def mapped(shape: Shape, convert: Callable[[complex], complex]) -> Shape:
+    """The shape with each of its numbers converted, such as to another precision."""
+    if isinstance(shape, Circle):
+        return Circle(convert(shape.center), convert(shape.radius).real)
+    return moved(shape, convert)
 
 
 def anchors(shape: Shape) -> tuple[complex, ...]:

@@ -1,25 +1,28 @@
 """Numbers that write down the arithmetic done with them.
 
-Working a figure out with these gives its formulas, which a web page or GeoGebra can evaluate
-for other givens without knowing any geometry.
+Working a figure out with these gives its formulas, which NumPy, a web page or GeoGebra can
+evaluate for other givens without knowing any geometry.
 """
 
 import cmath
 import math
 import operator
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-OPERATIONS: dict[str, Any] = {
+import numpy as np
+
+OPERATIONS: dict[str, Callable[..., Any]] = {
     "+": operator.add,
     "-": operator.sub,
     "*": operator.mul,
     "/": operator.truediv,
     "abs": abs,
-    "sqrt": math.sqrt,
-    "cos": math.cos,
-    "sin": math.sin,
-    "atan2": math.atan2,
+    "sqrt": np.sqrt,
+    "cos": np.cos,
+    "sin": np.sin,
+    "atan2": np.atan2,
 }
 TIE = 1e-9  # a comparison this close was decided by rounding, so it is no condition
 
@@ -66,7 +69,7 @@ class Tape:
 
     def apply(self, name: str, *operands: Real) -> Real:
         """One of OPERATIONS, without the trivial ones that real and imaginary parts bring."""
-        value = OPERATIONS[name](*map(self.value_of, operands))
+        value = float(OPERATIONS[name](*map(self.value_of, operands)))
         match name, *operands:
             case ("+", 0, _) | ("*", 1, _):
                 return operands[1]
@@ -77,6 +80,17 @@ class Tape:
         if not any(isinstance(operand, Row) for operand in operands):
             return value
         return self._once((name, *map(self.place_of, operands)), value)
+
+    def evaluated(self, variables: Mapping[int, np.ndarray]) -> list[np.ndarray]:
+        """Every row, with arrays in the places of some variables."""
+        values: list[np.ndarray] = []
+        with np.errstate(all="ignore"):  # NaN marks a figure that doesn't exist
+            for place, row in enumerate(self.rows):
+                if isinstance(row, tuple):
+                    values.append(OPERATIONS[row[0]](*[values[k] for k in row[1:]]))
+                else:
+                    values.append(variables[place] if place in variables else np.float64(row))
+        return values
 
     def parts_of(self, number: Any) -> tuple[Real, Real]:
         """The real and imaginary parts of a traced or a plain number."""
@@ -115,6 +129,9 @@ class Traced:
     def imag(self) -> "Traced":
         return Traced(self.tape, self.y)
 
+    def phase(self) -> "Traced":
+        return Traced(self.tape, self.tape.apply("atan2", self.y, self.x))
+
     def conjugate(self) -> "Traced":
         return self._each("*", 1.0, -1.0)
 
@@ -136,13 +153,12 @@ class Traced:
         return self * other.conjugate() / (other.real**2 + other.imag**2)
 
     def __pow__(self, power: float) -> "Traced":
-        """A square or a square root."""
-        if power == 2:
-            return self * self
+        """A whole power or a square root."""
+        if power == int(power) > 0:
+            return math.prod([self] * int(power))  # type: ignore[return-value]
         if self.y == 0:
             return Traced(self.tape, self.tape.apply({0.5: "sqrt"}[power], self.x))
-        angle = Traced(self.tape, self.tape.apply("atan2", self.y, self.x))
-        return abs(self) ** power * (angle * power)._unit()
+        return abs(self) ** power * (self.phase() * power)._unit()
 
     def __rpow__(self, direction: complex) -> "Traced":
         return (self * cmath.phase(direction))._unit()

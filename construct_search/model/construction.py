@@ -3,27 +3,17 @@
 import functools
 import itertools
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from dataclasses import dataclass, replace
 
+from construct_search.geometry.crossings import covers, distance_to_cover
 from construct_search.geometry.frame import frame_of
 from construct_search.geometry.shapes import Shape
-from construct_search.model.problem import (
-    FORMAT_VERSION,
-    TOOLS,
-    expect,
-    given_from_json,
-    goal_from_json,
-    require_known,
-)
-from construct_search.model.replay import SAME_PLACE, BrokenStep, distance_to_cover, replay
-from construct_search.model.steps import Part, Step, parts_from_json, steps_from_json
+from construct_search.model.problem import TOOLS
+from construct_search.model.replay import BrokenStep, Objects, replay
+from construct_search.model.statement import Statement, evaluate
+from construct_search.model.steps import Part, Step
+from construct_search.model.suggestions import require_known
 from puzzle_io import InputError
-from puzzle_io.documents import check_version
-from puzzle_io.outcome import naming
-
-if TYPE_CHECKING:
-    from construct_search.formats.text.family import Family
 
 
 @dataclass(frozen=True)
@@ -33,7 +23,13 @@ class Construction:
     goal: Sequence[Shape]
     objects: Mapping[str, Shape]  # the givens and the result of every step
     parts: Sequence[Part] = ()  # the named steps of a textbook's construction
-    family: "Family | None" = None  # where the problem came as text
+    statement: Statement | None = None  # in words, with its places at this figure and solution
+    title: str = ""
+    assumed: Sequence[str] = ()  # of a picture or of rounded numbers
+
+    @functools.cached_property
+    def scale(self) -> float:
+        return frame_of([*self.given.values()], self.goal).scale
 
     @functools.cached_property
     def chapters(self) -> list[Sequence[Step]]:
@@ -45,11 +41,32 @@ class Construction:
     @functools.cached_property
     def reaching(self) -> list[str]:
         """For each object of the goal, the name of the one that meets it."""
-        scale = frame_of([*self.given.values()], self.goal).scale
-        return [
-            min(self.objects, key=lambda name: distance_to_cover(self.objects[name], want, scale))
-            for want in self.goal
-        ]
+        return [nearest_name(self.objects, want, self.scale) for want in self.goal]
+
+    @functools.cached_property
+    def found(self) -> dict[str, str]:
+        """For each unknown that is constructed, the name of its object."""
+        if not self.statement or not self.statement.unknowns:
+            return {}
+        values = evaluate(self.statement, self.statement.places).values
+        wanted: dict[str, Shape] = {name: values[name] for name in self.statement.unknowns}  # type: ignore[misc]
+        names = {name: nearest_name(self.objects, s, self.scale) for name, s in wanted.items()}
+        return {
+            unknown: name
+            for unknown, name in names.items()
+            if covers(self.objects[name], wanted[unknown], ROUGHLY * self.scale)
+        }
+
+
+ROUGHLY = 100  # times the usual tolerance, for the rounding that a long construction piles up
+
+
+def nearest_name(objects: Objects, want: Shape, scale: float) -> str:
+    """The earliest object that covers a shape, or else the one that comes nearest to it."""
+    covering = (name for name, have in objects.items() if covers(have, want, scale))
+    return next(covering, None) or min(
+        objects, key=lambda name: distance_to_cover(objects[name], want, scale)
+    )
 
 
 def by_moves(steps: Sequence[Step]) -> list[list[Step]]:
@@ -68,7 +85,7 @@ def carried_out(
     steps: Sequence[Step],
     goal: Sequence[Shape],
     parts: Sequence[Part] = (),
-    family: "Family | None" = None,
+    statement: Statement | None = None,
 ) -> Construction:
     """Raises `InputError` where a step cannot be carried out."""
     try:
@@ -77,35 +94,31 @@ def carried_out(
         raise InputError(str(why)) from None
     for k, part in enumerate(parts):
         require_known(f"parts[{k}].of", "name", part.inputs, list(objects))
-    return Construction(given, steps, goal, objects, parts, family)
+    construction = Construction(given, steps, goal, objects, parts)
+    if statement is None:
+        return construction
+    in_words = None if statement.is_bare else statement
+    return replace(
+        construction, statement=in_words, title=statement.title, assumed=statement.assumed
+    )
 
 
-def answer_steps(document: Any) -> tuple[Step, ...]:
-    """The steps of an answer in JSON."""
-    expect(document, dict, "answer", "an object with `steps`")
-    check_version(document, FORMAT_VERSION)
-    return steps_from_json(document.get("steps"))
+def misses(objects: Objects, goal: Sequence[Shape], scale: float) -> list[float]:
+    """For each object of a goal, how far off the nearest one is."""
+    return [min(distance_to_cover(have, want, scale) for have in objects.values()) for want in goal]
 
 
-def _family_of(text: Any, given: Mapping[str, Shape]) -> "Family":
-    from construct_search.formats.text.family import Family
-
-    with naming("text"):
-        family = Family(expect(text, str, "the problem in words", "a string"))
-    usual, scale = family.usual.problem.given, frame_of([*given.values()]).scale
-    if list(usual) != list(given) or any(
-        distance_to_cover(usual[name], shape, scale) > SAME_PLACE * scale
-        for name, shape in given.items()
-    ):
-        raise InputError("text: it states other givens than `given` has; remove one or restore it")
-    return family
+def nearest_goal(statement: Statement, objects: Objects) -> int:
+    """Which of the usual figure's alternatives some objects come nearest to."""
+    goals, scale = statement.problem.goals, statement.problem.scale
+    return min(range(len(goals)), key=lambda k: max(misses(objects, goals[k], scale)))
 
 
-def construction_from_json(document: Any) -> Construction:
-    """A saved answer."""
-    steps = answer_steps(document)
-    if not (given := given_from_json(document.get("given"))):
-        raise InputError("given: at least one object is needed")
-    goal, parts = goal_from_json(document.get("goal", []), "goal"), document.get("parts", [])
-    family = _family_of(document["text"], given) if "text" in document else None
-    return carried_out(given, steps, goal, parts_from_json(parts, steps), family)
+def construction_of(
+    statement: Statement, steps: Sequence[Step], parts: Sequence[Part] = ()
+) -> Construction:
+    """Steps on a statement's usual figure, with the goal and the solution that they reach."""
+    problem = statement.problem
+    alternative = nearest_goal(statement, replay(problem.given, steps, problem.scale))
+    solution = statement.solution(alternative // len(statement.goals))
+    return carried_out(problem.given, steps, problem.goals[alternative], parts, solution)

@@ -1,24 +1,19 @@
-"""A construction problem, and its JSON form."""
+"""A construction problem on one figure."""
 
-import difflib
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
 
-from construct_search.geometry.shapes import Circle, Point, Shape, Straight, kind_of
+from construct_search.geometry.frame import frame_of
+from construct_search.geometry.shapes import Point, Shape
+from construct_search.model.suggestions import require_known
 from puzzle_io import InputError
-from puzzle_io.documents import check_version, number, position
 
-FORMAT_VERSION = 1
 TOOLS = ("line", "circle")
 MAX_GIVEN_POINTS = 64
 MAX_GIVEN_CURVES = 32
 MAX_GOAL_OBJECTS = 24
 MAX_ALTERNATIVES = 16
-DEGENERATE = 1e-12  # of the coordinates' size: a length below it is only rounding
-
-_KEYS = ("version", "name", "tools", "best_known", "given", "goals", "relations")
-_KINDS = ("point", "segment", "ray", "line", "circle")
+SMALLEST = 1e-30  # figure, since products of four of its lengths must not underflow
 
 
 @dataclass(frozen=True)
@@ -47,110 +42,10 @@ class Problem:
         ):
             if count > limit:
                 raise InputError(f"{where}: {count} {what} are past the limit of {limit}")
+        if self.scale < SMALLEST:
+            raise InputError(f"the figure is smaller than the limit of {SMALLEST:g}; scale it up")
 
-
-def suggestion(word: object, known: Iterable[str]) -> str:
-    """What to say of a word that is not `known`."""
-    by_folded = {name.casefold(): name for name in known}
-    if near := difflib.get_close_matches(str(word).casefold(), by_folded, n=1):
-        return f"did you mean {by_folded[near[0]]!r}?"
-    return (
-        f"expected one of {', '.join(by_folded.values())}" if by_folded else "none is defined yet"
-    )
-
-
-def require_known(where: str, what: str, words: Iterable[Any], known: Sequence[str]) -> None:
-    """Refuses the first of `words` that is not `known`, and suggests the nearest."""
-    for word in words:
-        if word not in known:
-            raise InputError(f"{where}: unknown {what} {word!r}; {suggestion(word, known)}")
-
-
-def expect(value: Any, kind: type, where: str, description: str) -> Any:
-    """`value`, provided that it is of the JSON type that belongs at `where`."""
-    if not isinstance(value, kind):
-        raise InputError(f"{where}: expected {description}")
-    return value
-
-
-def _circle_from_json(value: Any, where: str) -> Circle:
-    expect(value, dict, where, 'a circle as {"center": [x, y], "radius": r}')
-    require_known(where, "key", value, ("center", "radius"))
-    center = position(value.get("center"), f"{where}.center")
-    radius = number(value.get("radius"), f"{where}.radius")
-    if radius <= DEGENERATE * abs(center):
-        raise InputError(f"{where}: the radius must be greater than zero")
-    return Circle(center, radius)
-
-
-def shape_from_json(entry: Any, where: str) -> Shape:
-    """One object of a problem. Errors name it as `where`."""
-    if not isinstance(entry, dict) or len(entry) != 1:
-        raise InputError(f"{where}: expected an object with one key of {', '.join(_KINDS)}")
-    require_known(where, "key", entry, _KINDS)
-    ((kind, value),) = entry.items()
-    if kind == "point":
-        return Point(position(value, where))
-    if kind == "circle":
-        return _circle_from_json(value, where)
-    if not isinstance(value, list) or len(value) != 2:
-        raise InputError(f"{where}: expected a {kind} as two points, [[x, y], [x, y]]")
-    a, b = (position(end, where) for end in value)
-    if abs(a - b) <= DEGENERATE * abs(a):
-        raise InputError(f"{where}: a {kind} needs two different points")
-    return Straight(kind, a, b)
-
-
-def given_from_json(given: Any) -> dict[str, Shape]:
-    """The named objects under a problem's or an answer's `given`."""
-    expect(given, dict, "given", "an object that maps names to shapes")
-    if "" in given:
-        raise InputError("given: a name must not be empty")
-    return {name: shape_from_json(entry, f"given.{name}") for name, entry in given.items()}
-
-
-def goal_from_json(goal: Any, where: str) -> tuple[Shape, ...]:
-    """The objects of one alternative."""
-    expect(goal, list, where, "a list of objects (`goals` is a list of such lists)")
-    return tuple(shape_from_json(entry, f"{where}[{k}]") for k, entry in enumerate(goal))
-
-
-def problem_from_json(document: Any) -> Problem:
-    """The problem that a parsed JSON document states."""
-    expect(document, dict, "problem", "an object with `given` and `goals`")
-    check_version(document, FORMAT_VERSION)
-    require_known("problem", "key", document, _KEYS)
-    goals = expect(document.get("goals"), list, "goals", "a list of alternative goals")
-    return Problem(
-        given=given_from_json(document.get("given")),
-        goals=tuple(goal_from_json(goal, f"goals[{k}]") for k, goal in enumerate(goals)),
-        tools=tuple(expect(document.get("tools", list(TOOLS)), list, "tools", "a list of tools")),
-        name=expect(document.get("name", ""), str, "name", "a string"),
-    )
-
-
-def pair(at: complex) -> list[float]:
-    """A position as JSON."""
-    return [float(at.real), float(at.imag)]
-
-
-def shape_to_json(shape: Shape) -> dict[str, Any]:
-    """The inverse of `shape_from_json`."""
-    match shape:
-        case Point(at):
-            return {"point": pair(at)}
-        case Straight(_, a, b):
-            return {kind_of(shape): [pair(a), pair(b)]}
-        case Circle(center, radius):
-            return {"circle": {"center": pair(center), "radius": float(radius)}}
-
-
-def problem_to_json(problem: Problem) -> dict[str, Any]:
-    """The inverse of `problem_from_json`."""
-    return {
-        "version": FORMAT_VERSION,
-        "name": problem.name,
-        "tools": list(problem.tools),
-        "given": {name: shape_to_json(shape) for name, shape in problem.given.items()},
-        "goals": [[shape_to_json(shape) for shape in goal] for goal in problem.goals],
-    }
+    @property
+    def scale(self) -> float:
+        """About how far the figure reaches from its middle."""
+        return frame_of([*self.given.values()], self.goals[0]).scale

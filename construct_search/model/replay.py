@@ -1,109 +1,125 @@
-"""Carries out steps one at a time, in floats or in high precision.
-
-It shares no arithmetic with the search's kernel, so that it can check the kernel's answers.
-"""
+"""Carries steps out, on one figure or on arrays of them, at any precision or as formulas."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from typing import NamedTuple, cast
 
-from construct_search.geometry.shapes import Circle, Curve, Point, Shape, Straight
-from construct_search.model.steps import Step
+from construct_search.geometry.crossings import Chord, chord, meeting_points
+from construct_search.geometry.shapes import Circle, Curve, Point, Shape, Straight, dot, unit
+from construct_search.geometry.tolerances import DISTINCT, SAME_PLACE
+from construct_search.model.steps import Choice, Step
 
-TOUCHING = 1e-11  # squared half chord over squared radius, or the sine between parallels
-SAME_PLACE = 1e-8  # of the figure's scale
+Objects = Mapping[str, Shape]
 
 
 class BrokenStep(Exception):
     """A step cannot be carried out. The message names it."""
 
 
-def _chord(circle: Circle, foot: complex, direction: complex) -> list[complex]:
-    half2 = circle.radius**2 - abs(foot - circle.center) ** 2
-    if abs(half2) < TOUCHING * circle.radius**2:
-        return [foot]
-    return [foot + sign * half2**0.5 * direction for sign in (1, -1) if half2 > 0]
+class Made(NamedTuple):
+    """A step's object, which exists while `margin` and all `clearances` are positive."""
+
+    shape: Shape
+    margin: float = 1.0
+    clearances: tuple[tuple[str, float], ...] = ()  # inside the ends of segments and rays, by name
 
 
-def carrier_meetings(f: Curve, g: Curve, scale: float) -> list[complex]:
-    """Where two curves meet if segments and rays are extended."""
-    found = []
-    match f, g:
-        case Straight(), Straight():
-            slope = (f.direction / g.direction).imag
-            if abs(slope) > TOUCHING:
-                found = [f.a - ((f.a - g.a) / g.direction).imag / slope * f.direction]
-        case (Straight() as line, Circle() as circle) | (Circle() as circle, Straight() as line):
-            found = _chord(circle, line.foot(circle.center), line.direction)
-        case Circle(), Circle() if (apart := abs(g.center - f.center)) > SAME_PLACE * scale:
-            share = (1 + (f.radius**2 - g.radius**2) / apart**2) / 2
-            between = g.center - f.center
-            found = _chord(f, f.center + share * between, 1j * between / apart)
-    return found
+def pointer(choice: Choice, curves: Sequence[Curve], crossing: Chord, figure: Objects) -> complex:
+    """The way from the middle of a chord in which a rule's crossing lies."""
+    match choice.kind:
+        case "first":
+            return crossing.half
+        case "second":
+            return -crossing.half
+        case "only":  # the one that is on the segment or the ray
+            (line,) = (curve for curve in curves if isinstance(curve, Straight))
+            is_ray = line.kind != "segment"
+            return line.b - line.a if is_ray else (line.a + line.b) / 2 - crossing.middle
+    towards = cast(Point, figure[choice.reference]).at - crossing.middle
+    return towards if choice.kind == "nearer" else -towards
 
 
-def passes_through(curve: Shape | None, at: complex, scale: float) -> bool:
-    """Whether something is a curve, with a place on it and within its extent."""
-    return isinstance(curve, Curve) and abs(curve.nearest(at) - at) < SAME_PLACE * scale
+def side_of(step: Step, crossing: Chord, figure: Objects) -> float:
+    """1 where a step takes the first crossing, and -1 for the second. With no rule, `at` picks."""
+    if isinstance(step.rule, Choice):
+        way = pointer(step.rule, curves_of(step, figure), crossing, figure)
+        return unit(dot(way, crossing.half))
+    return unit(dot(step.at - crossing.middle, crossing.half))
 
 
-def meeting_points(f: Curve, g: Curve, scale: float) -> list[complex]:
-    """Where two curves meet, within their extents."""
-    found = carrier_meetings(f, g, scale)
-    return [p for p in found if passes_through(f, p, scale) and passes_through(g, p, scale)]
+def curves_of(step: Step, figure: Objects) -> list[Curve]:
+    """The curves that a point is made on."""
+    return [cast(Curve, figure[name]) for name in step.inputs]
 
 
-def _carry_out(
-    step: Step, figure: Mapping[str, Shape], scale: float, place: Callable[[complex], Any]
-) -> Shape:
-    takes_points = step.op in ("line", "circle")
-    for name in step.inputs:
+def carry_out(
+    step: Step, figure: Objects, scale: float, place: complex = 0j, flip: float = 1
+) -> Made:
+    """One step, with no branch on a number.
+
+    A free point goes as near to `place` as it can. A `flip` of -1 takes the other crossing.
+    """
+    if step.op == "free_point":
+        return Made(Point(curves_of(step, figure)[0].nearest(place) if step.inputs else place))
+    if step.op == "intersect":
+        curves = curves_of(step, figure)
+        crossing = chord(*curves)
+        at = crossing.middle
+        if any(isinstance(curve, Circle) for curve in curves):
+            at = at + flip * side_of(step, crossing, figure) * crossing.half
+        clearances = tuple(
+            (name, room + SAME_PLACE * scale)
+            for name, curve in zip(step.inputs, curves, strict=True)
+            for room in curve.clearances(at)
+        )
+        return Made(Point(at), crossing.margin, clearances)
+    a, b = (cast(Point, figure[name]).at for name in step.inputs)
+    length = abs(b - a)
+    curve = Straight("line", a, b) if step.op == "line" else Circle(a, length)
+    return Made(curve, length - DISTINCT * scale)
+
+
+def _check_names(step: Step, figure: Objects) -> None:
+    if step.id in figure:
+        raise BrokenStep("the name is taken")
+    wanted = [(name, step.op in ("line", "circle")) for name in step.inputs]
+    if isinstance(step.rule, Choice) and step.rule.reference:
+        wanted.append((step.rule.reference, True))
+    for name, is_point in wanted:
         if name not in figure:
             raise BrokenStep(f"{name} is not in the figure yet")
-        if isinstance(figure[name], Point) != takes_points:
-            raise BrokenStep(f"{name} is not a {'point' if takes_points else 'line or circle'}")
-    inputs: list[Any] = [figure[name] for name in step.inputs]
-    if step.op == "free_point":
-        return Point(inputs[0].nearest(place(step.at)) if inputs else place(step.at))
+        if isinstance(figure[name], Point) != is_point:
+            raise BrokenStep(f"{name} is not a {'point' if is_point else 'line or circle'}")
+
+
+def _as_placed(step: Step, figure: Objects, scale: float, place: complex) -> Shape:
+    _check_names(step, figure)
+    both = " and ".join(step.inputs)
     if step.op == "intersect":
-        found = meeting_points(inputs[0], inputs[1], scale)
-        if not found:
-            raise BrokenStep(f"{' and '.join(step.inputs)} do not meet")
+        f, g = curves_of(step, figure)
+        if not (found := meeting_points(f, g, scale)):
+            raise BrokenStep(f"{both} do not meet")
         return Point(min(found, key=lambda p: abs(p - step.at)))
-    a, b = (point.at for point in inputs)
-    if abs(a - b) < 100 * SAME_PLACE * scale:
-        raise BrokenStep(f"{' and '.join(step.inputs)} are the same point")
-    return Straight("line", a, b) if step.op == "line" else Circle(a, abs(a - b))
+    made = carry_out(step, figure, scale, place)
+    if not made.margin > 0:
+        raise BrokenStep(f"{both} are the same point")
+    return made.shape
 
 
 def replay(
-    given: Mapping[str, Shape],
+    given: Objects,
     steps: Sequence[Step],
     scale: float,
-    place: Callable[[complex], Any] = complex,
+    place: Callable[[Step], complex] = lambda step: step.at,
 ) -> dict[str, Shape]:
-    """Every object by name. `place` says where a free point that was asked for goes."""
+    """Every object by name, on the figure that the steps were written for.
+
+    There `at` picks each crossing. `place` says where each free point goes.
+    """
     figure = dict(given)
     for number, step in enumerate(steps, 1):
         try:
-            if step.id in figure:
-                raise BrokenStep("the name is taken")
-            figure[step.id] = _carry_out(step, figure, scale, place)
+            at = place(step) if step.op == "free_point" else 0j
+            figure[step.id] = _as_placed(step, figure, scale, at)
         except BrokenStep as why:
             raise BrokenStep(f"step {number} ({step.id}): {why}") from None
     return figure
-
-
-def distance_to_cover(have: Shape, want: Shape, scale: float) -> float:
-    """How far `have` is from being, or for a straight from containing, `want`."""
-    match have, want:
-        case Point(), Point():
-            return abs(have.at - want.at)
-        case Circle(), Circle():
-            return abs(have.center - want.center) + abs(have.radius - want.radius)
-        case Straight(), Straight() if len(have.ends) <= len(want.ends):
-            start = want.a if want.ends else want.foot(have.a)
-            end = want.b if want.kind == "segment" else start + scale * want.direction
-            backwards = have.kind == want.kind == "ray" and have.along(end) < have.along(start)
-            if not backwards:
-                return max(abs(have.nearest(p) - p) for p in (start, end))
-    return float("inf")

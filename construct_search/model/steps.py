@@ -1,18 +1,38 @@
-"""The steps of a construction, and their JSON form."""
+"""The steps of a construction."""
 
 import itertools
 import string
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Literal
 
-from construct_search.model.problem import TOOLS, expect, pair, require_known
-from construct_search.model.tools import NAMED_TOOLS
-from puzzle_io import InputError
-from puzzle_io.documents import position
+from construct_search.model.problem import TOOLS
 
 Operation = Literal["line", "circle", "intersect", "free_point"]
-MAX_STEPS = 2000
+ChoiceKind = Literal["first", "second", "other", "nearer", "farther", "only"]
+Firmness = Literal["fixed", "either", "tentative"]
+
+
+@dataclass(frozen=True)
+class Choice:
+    """Which of two crossings to take, in any figure.
+
+    "other", "nearer" and "farther" go by the point `reference`. "only" is the one within a
+    segment or a ray. "first" is further along the line, or for two circles lies to the right of
+    the way from the first centre to the second. With "either", the other would do as well. With
+    "tentative", it is taken in those figures where this one leads to no solution.
+    """
+
+    kind: ChoiceKind
+    reference: str = ""
+    firmness: Firmness = "fixed"
+
+
+@dataclass(frozen=True)
+class Freedom:
+    """A free point may be anywhere, provided that these pairs of curves then meet."""
+
+    meetings: tuple[tuple[str, ...], ...] = ()
 
 
 @dataclass(frozen=True)
@@ -20,13 +40,15 @@ class Step:
     """One new object, named `id`.
 
     `inputs` names a line's two points, a circle's centre and a point on it, the two curves
-    of an intersection, or the curve (if any) that a free point is on. A point has its `at`.
+    of an intersection, or the curve (if any) that a free point is on. A point has its `at`
+    in one figure, and its `rule` for the others.
     """
 
     id: str
     op: Operation
     inputs: tuple[str, ...]
     at: complex = 0j
+    rule: Choice | Freedom | None = None
 
 
 @dataclass(frozen=True)
@@ -41,6 +63,15 @@ class Part:
 def count_moves(steps: Sequence[Step]) -> int:
     """Lines and circles cost one move each. Points are free."""
     return sum(step.op in TOOLS for step in steps)
+
+
+def ancestry(steps: Sequence[Step], names: Collection[str]) -> list[Step]:
+    """The steps that some objects rest on, their own included, in order."""
+    needed = set(names)
+    for step in reversed(steps):
+        if step.id in needed:
+            needed.update(step.inputs)
+    return [step for step in steps if step.id in needed]
 
 
 def fresh_names(prefix: str, taken: Collection[str]) -> Iterator[str]:
@@ -58,61 +89,3 @@ def reserved_names(given: Collection[str]) -> frozenset[str]:
 def name_supply(op: str, taken: Collection[str]) -> Iterator[str]:
     """Fresh names for the results of one kind of step."""
     return fresh_names(op[0] if op in TOOLS else "", taken)
-
-
-def step_to_json(step: Step) -> dict[str, Any]:
-    """A step as the answer format spells it."""
-    head = {"id": step.id, "op": step.op}
-    match step.op:
-        case "line":
-            return head | {"through": list(step.inputs)}
-        case "circle":
-            return head | {"center": step.inputs[0], "through": step.inputs[1]}
-        case "intersect":
-            return head | {"of": list(step.inputs), "at": pair(step.at)}
-        case "free_point":
-            return head | {"on": step.inputs[0] if step.inputs else None, "at": pair(step.at)}
-
-
-def _step_from_json(entry: Any, where: str) -> Step:
-    op = expect(entry, dict, where, "an object with `id` and `op`").get("op")
-    require_known(where, "op", [op], (*TOOLS, "intersect", "free_point"))
-    if op == "free_point":
-        inputs = [] if entry.get("on") is None else [entry["on"]]
-    elif op == "circle":
-        inputs = [entry.get("center"), entry.get("through")]
-    else:
-        key = "through" if op == "line" else "of"
-        inputs = entry.get(key)
-        if not isinstance(inputs, list) or len(inputs) != 2:
-            raise InputError(f"{where}.{key}: expected two names")
-    name, *names = (expect(n, str, where, "names as strings") for n in (entry.get("id"), *inputs))
-    at = 0j if op in TOOLS else position(entry.get("at"), f"{where}.at")
-    return Step(name, op, tuple(names), at)
-
-
-def steps_from_json(entries: Any) -> tuple[Step, ...]:
-    """The `steps` of an answer."""
-    if len(expect(entries, list, "steps", "a list of steps")) > MAX_STEPS:
-        raise InputError(f"steps: {len(entries)} are past the limit of {MAX_STEPS}")
-    return tuple(_step_from_json(entry, f"steps[{k}]") for k, entry in enumerate(entries))
-
-
-def part_to_json(part: Part) -> dict[str, Any]:
-    """A part as the answer format spells it."""
-    return {"tool": part.tool, "of": list(part.inputs), "id": part.result}
-
-
-def parts_from_json(entries: Any, steps: Sequence[Step]) -> tuple[Part, ...]:
-    """The `parts` of an answer."""
-    parts, later = [], iter(step.id for step in steps)
-    for k, entry in enumerate(expect(entries, list, "parts", "a list of parts")):
-        tool = expect(entry, dict, where := f"parts[{k}]", "an object").get("tool")
-        require_known(where, "tool", [tool], list(NAMED_TOOLS))
-        inputs = expect(entry.get("of"), list, f"{where}.of", "a list of names")
-        if [type(name) for name in inputs] != [str] * (count := len(NAMED_TOOLS[tool].inputs)):
-            raise InputError(f"{where}.of: expected {count} names")
-        if entry.get("id") not in later:
-            raise InputError(f"{where}.id: expected the name of a step after the last part's")
-        parts.append(Part(tool, tuple(inputs), entry["id"]))
-    return tuple(parts)

@@ -1,32 +1,50 @@
 """The functions of the problem language. Each signature is also its type check and its help.
 
 Angles are in degrees, anticlockwise as seen on the page. The functions use operators, not
-`math`, so that they also work on the numbers of `tracing`.
+`math`, so that they also work at any precision and on traced numbers.
 """
 
+import cmath
+import math
+import operator
 from collections.abc import Callable
+from typing import ParamSpec, TypeVar
 
-from construct_search.geometry.shapes import Circle, Curve, Point, Shape, Straight
-from construct_search.model.replay import SAME_PLACE, meeting_points
+from construct_search.geometry.crossings import meeting_points
+from construct_search.geometry.shapes import Circle, Curve, Point, Shape, Straight, cross, dot, unit
+from construct_search.geometry.tolerances import DEGENERATE, DISTINCT, SCALE
 
-Value = float | Shape | tuple[Shape, ...]
-FUNCTIONS: dict[str, Callable[..., Value]] = {}
-SCALE = 200.0  # pixels: about the size of a figure
-NEAR = SAME_PLACE * SCALE  # two places this close in such a figure are one
+Polygon = tuple  # of its sides, as segments
+Value = float | Shape | Polygon
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+
+FUNCTIONS: dict[str, Callable[..., Value]] = {}  # those that a text can call by name
+OPERATIONS: dict[str, Callable[..., Value]] = {  # those, and what its notation stands for
+    "+": operator.add,
+    "-": operator.sub,
+    "*": operator.mul,
+}
 MAX_SIDES = 20
+MAX_POWER = 32
 
 
 class Undefined(ArithmeticError):
-    """This member of the family has no such object."""
+    """This figure has no such object."""
 
 
-def _word(function: Callable[..., Value]) -> Callable[..., Value]:
-    FUNCTIONS[function.__name__] = function
+def _operation(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+    OPERATIONS[function.__name__] = function  # type: ignore[assignment]
     return function
 
 
+def _word(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+    FUNCTIONS[function.__name__] = function  # type: ignore[assignment]
+    return _operation(function)
+
+
 def _apart(a: Point, b: Point) -> complex:
-    if abs(b.at - a.at) < 1e-6 * SCALE:
+    if abs(b.at - a.at) < DISTINCT * SCALE:
         raise Undefined("the two points are the same")
     return b.at - a.at
 
@@ -37,7 +55,62 @@ def turned(degrees: float) -> complex:
 
 
 def _along(at: complex, direction: complex) -> Straight:
-    return Straight("line", at, at + SCALE * direction / abs(direction))
+    return Straight("line", at, at + direction)
+
+
+def _quotient(x: float, y: float) -> float:
+    if not y:
+        raise Undefined("division by zero")
+    return x / y
+
+
+def _power(x: float, exponent: float) -> float:
+    if exponent not in range(-MAX_POWER, MAX_POWER + 1):
+        raise Undefined(f"a power must be a whole number up to {MAX_POWER}; use sqrt for a root")
+    result = math.prod([x] * abs(int(exponent)), start=x * 0 + 1)
+    return _quotient(1, result) if exponent < 0 else result
+
+
+OPERATIONS |= {"/": _quotient, "^": _power}
+
+
+@_operation
+def nearest(curve: Curve, p: Point) -> Point:
+    """How a handle gives a point that stays on a curve."""
+    return Point(curve.nearest(p.at))
+
+
+@_operation
+def square_corner(a: Point, b: Point, p: Point) -> Point:
+    """How a handle gives the corner that follows a and b in a rectangle."""
+    return foot(p, perpendicular(b, line(a, b)))
+
+
+@_operation
+def cosine_at(a: Point, vertex: Point, b: Point) -> float:
+    """The cosine of an angle. Unlike the angle's size, it is algebraic in the points."""
+    return dot(unit(_apart(vertex, a)), unit(_apart(vertex, b)))
+
+
+@_operation
+def angle_size(a: Point, vertex: Point, b: Point) -> float:
+    """The size of the angle at the vertex, from 0 to 180 degrees."""
+    turn = _apart(vertex, b) / _apart(vertex, a)
+    if context := getattr(turn, "context", None):  # one of mpmath's numbers
+        return abs(context.degrees(context.arg(turn)))
+    return abs(turn.phase() if hasattr(turn, "phase") else cmath.phase(turn)) * (180 / math.pi)
+
+
+@_word
+def cos(degrees: float) -> float:
+    """The cosine."""
+    return turned(degrees).real
+
+
+@_word
+def sin(degrees: float) -> float:
+    """The sine."""
+    return -turned(degrees).imag
 
 
 @_word
@@ -58,6 +131,12 @@ def distance(a: Point, b: Point) -> float:
 def radius(c: Circle) -> float:
     """A circle's radius."""
     return c.radius
+
+
+@_word
+def area(sides: Polygon) -> float:
+    """A polygon's area, as in `area(ABC)`."""
+    return abs(sum(cross(side.a - sides[0].a, side.b - side.a) for side in sides)) / 2
 
 
 @_word
@@ -85,7 +164,7 @@ def line(a: Point, b: Point) -> Straight:
 def circle(center: Point, size: Point | float) -> Circle:
     """The circle about a centre, through a point or with a radius."""
     length = abs(_apart(center, size)) if isinstance(size, Point) else size
-    if length < 1e-6 * SCALE:
+    if length < DISTINCT * SCALE:
         raise Undefined("the radius is not positive")
     return Circle(center.at, length)
 
@@ -144,13 +223,13 @@ def intersection(f: Curve, g: Curve, which: float = 1) -> Point:
 @_word
 def perpendicular(p: Point, base: Straight) -> Straight:
     """The perpendicular through p."""
-    return _along(p.at, 1j * base.direction)
+    return _along(p.at, 1j * (base.b - base.a))
 
 
 @_word
 def parallel(p: Point, base: Straight) -> Straight:
     """The parallel through p."""
-    return _along(p.at, base.direction)
+    return _along(p.at, base.b - base.a)
 
 
 @_word
@@ -162,8 +241,9 @@ def perpendicular_bisector(a: Point, b: Point) -> Straight:
 @_word
 def angle_bisector(a: Point, vertex: Point, b: Point) -> Straight:
     """The line that halves the angle at the vertex."""
-    arm = _apart(vertex, a)
-    return _along(vertex.at, arm * (_apart(vertex, b) / arm) ** 0.5)
+    arm, other = _apart(vertex, a), _apart(vertex, b)
+    halfway = arm + other * abs(arm) / abs(other)
+    return _along(vertex.at, 1j * arm if abs(halfway) < DISTINCT * abs(arm) else halfway)
 
 
 @_word
@@ -176,33 +256,33 @@ def angle(a: Point, vertex: Point, degrees: float) -> Straight:
 def tangent(p: Point, c: Circle, which: float = 1) -> Straight:
     """A tangent through p. A third argument of 2 picks the other."""
     cosine = c.radius / abs(outward := _apart(Point(c.center), p))
-    if cosine > 1 + 1e-12:
+    if cosine > 1 + DEGENERATE:
         raise Undefined("the point is inside the circle")
-    sine = 0.0 if cosine > 1 - 1e-12 else (1 - cosine**2) ** 0.5 * (1 if which == 1 else -1)
+    sine = 0.0 if cosine > 1 - DEGENERATE else (1 - cosine**2) ** 0.5 * (1 if which == 1 else -1)
     return _along(p.at, outward * (1j * cosine - sine))
 
 
 def _twice_area(a: Point, b: Point, c: Point) -> float:
-    area = ((b.at - a.at).conjugate() * (c.at - a.at)).imag
-    if abs(area) < 1e-6 * SCALE**2:
+    u, v = b.at - a.at, c.at - a.at
+    if not abs(cross(u, v)) > DISTINCT * (dot(u, u) + dot(v, v)):
         raise Undefined("the three points are on one line")
-    return area
+    return cross(u, v)
 
 
 @_word
 def circumcircle(a: Point, b: Point, c: Point) -> Circle:
     """The circle through three points."""
     u, v = b.at - a.at, c.at - a.at
-    offset = 1j * (abs(v) ** 2 * u - abs(u) ** 2 * v) / (2 * _twice_area(a, b, c))
+    offset = 1j * (dot(v, v) * u - dot(u, u) * v) / (2 * _twice_area(a, b, c))
     return Circle(a.at + offset, abs(offset))
 
 
 @_word
 def incircle(a: Point, b: Point, c: Point) -> Circle:
     """The circle inside a triangle that touches its sides."""
-    area, sides = abs(_twice_area(a, b, c)), (abs(b.at - c.at), abs(c.at - a.at), abs(a.at - b.at))
+    twice_area, sides = abs(_twice_area(a, b, c)), (distance(b, c), distance(c, a), distance(a, b))
     middle = sum(side * p.at for side, p in zip(sides, (a, b, c), strict=True)) / sum(sides)
-    return Circle(middle, area / sum(sides))
+    return Circle(middle, twice_area / sum(sides))
 
 
 @_word
@@ -214,15 +294,14 @@ def centroid(first: Point, *others: Point) -> Point:
 @_word
 def orthocenter(a: Point, b: Point, c: Point) -> Point:
     """Where a triangle's altitudes meet."""
-    around: Circle = circumcircle(a, b, c)  # type: ignore[assignment]
-    return Point(a.at + b.at + c.at - 2 * around.center)
+    return Point(a.at + b.at + c.at - 2 * circumcircle(a, b, c).center)
 
 
 @_word
-def polygon(a: Point, b: Point, c: Point, *others: Point) -> tuple[Shape, ...]:
+def polygon(a: Point, b: Point, c: Point, *others: Point) -> Polygon:
     """The sides that join the points in order."""
     corners = (a, b, c, *others)
-    return tuple(segment(p, q) for p, q in zip(corners, (*corners[1:], a), strict=True))  # type: ignore[misc]
+    return tuple(segment(p, q) for p, q in zip(corners, (*corners[1:], a), strict=True))
 
 
 def _side_count(sides: float) -> int:
@@ -232,13 +311,13 @@ def _side_count(sides: float) -> int:
 
 
 @_word
-def inscribed_polygon(middle: Point, corner: Point, sides: float) -> Value:
+def inscribed_polygon(middle: Point, corner: Point, sides: float) -> Polygon:
     """The regular polygon with a centre and a corner."""
     return polygon(*(rotate(corner, middle, 360 * k / sides) for k in range(_side_count(sides))))
 
 
 @_word
-def regular_polygon(a: Point, b: Point, sides: float) -> Value:
+def regular_polygon(a: Point, b: Point, sides: float) -> Polygon:
     """The regular polygon that stands on the side ab."""
     middle = a.at + _apart(a, b) / (1 - turned(360 / _side_count(sides)))
     return inscribed_polygon(Point(middle), a, sides)

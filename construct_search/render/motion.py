@@ -1,30 +1,14 @@
 """The formulas by which a construction follows when its free points are dragged."""
 
-from collections.abc import Mapping
 from typing import Any
 
-from construct_search.formats.text.family import Family
 from construct_search.geometry.shapes import Circle, Point, Shape, Straight, kind_of
+from construct_search.geometry.tolerances import SCALE
 from construct_search.geometry.tracing import Tape
 from construct_search.model.construction import Construction
-from construct_search.model.replay import carrier_meetings, replay
-from construct_search.model.steps import Step
-from construct_search.model.vocabulary import NEAR, SCALE
+from construct_search.model.replay import carry_out
+from construct_search.model.statement import Statement, evaluate, hosts_of
 from construct_search.render.diagram import View, object_key
-
-
-def _meeting(step: Step, figure: Mapping[str, Any], tape: Tape) -> Point:
-    """An intersection keeps to its side; but of two, where one is marked, it stays the other."""
-    curves = [figure[name] for name in step.inputs]
-    found = carrier_meetings(*curves, SCALE)  # type: ignore[call-arg]
-    at, *others = sorted(found, key=lambda p: abs(tape.now(p) - step.at))
-    for marked in (shape.at for shape in figure.values() if isinstance(shape, Point)):
-        if others and abs(tape.now(marked) - tape.now(others[0])) < NEAR:
-            at += others.pop() - marked
-    for curve in curves:
-        if isinstance(curve, Straight):
-            curve.nearest(at)  # its comparisons keep the point within a segment or a ray
-    return Point(at)
 
 
 def _rows_of(shape: Shape, tape: Tape) -> dict[str, Any]:
@@ -42,7 +26,7 @@ def _places(number: Any, tape: Tape) -> list[int]:
     return [tape.place_of(part) for part in tape.parts_of(number)]
 
 
-def motion_of(construction: Construction, family: Family, view: View) -> dict[str, Any]:
+def motion_of(construction: Construction, statement: Statement, view: View) -> dict[str, Any]:
     """What the player needs, in pixels. An object exists while its conditions are positive."""
     tape, grips = Tape(), {}
 
@@ -50,21 +34,23 @@ def motion_of(construction: Construction, family: Family, view: View) -> dict[st
         grips[name] = tape.variable(view.of(Point(at)).at)  # type: ignore[union-attr]
         return (grips[name] - view.shift) / view.zoom
 
-    member = family.member(lambda name, _: grip(name, family.usual.handles[name]))
-    figure, conditions = dict(member.problem.given), {}
-    of_givens, tape.conditions = tape.conditions, []
+    places = {name: grip(name, statement.places[name]) for name in statement.given_handles}
+    stated = evaluate(statement, {**statement.places, **places})
+    figure, conditions, of_givens = dict(stated.given), {}, list(tape.conditions)
     for step in construction.steps:
-        if step.op == "intersect":
-            figure[step.id] = _meeting(step, figure, tape)
-        else:
-            figure = replay(figure, [step], SCALE, lambda at, name=step.id: grip(name, at))  # type: ignore[misc]
-        conditions[step.id], tape.conditions = tape.conditions, []
+        made = carry_out(
+            step, figure, SCALE, grip(step.id, step.at) if step.op == "free_point" else 0j
+        )
+        figure[step.id] = made.shape
+        margins = [made.margin, *(room for _, room in made.clearances)]
+        conditions[step.id] = [_places(margin, tape)[0] for margin in margins]
     objects = [
         _rows_of(view.of(shape), tape) | {"name": name, "conditions": conditions.get(name, [])}
         for name, shape in figure.items()
     ]
     picked = [step for step in construction.steps if step.op == "free_point"]
-    hosts = {**member.hosts, **{step.id: figure[step.inputs[0]] for step in picked if step.inputs}}
+    hosts = hosts_of(statement, stated, places)
+    hosts |= {step.id: figure[step.inputs[0]] for step in picked if step.inputs}  # type: ignore[misc]
     keys = {step.id: object_key(list(figure).index(step.id)) for step in picked}
     shown = {o["name"]: o["rows"][0] for o in objects if o["name"] in hosts}
     return {
@@ -79,6 +65,6 @@ def motion_of(construction: Construction, family: Family, view: View) -> dict[st
         ],
         "conditions": of_givens,
         "objects": objects,
-        "goals": [[_rows_of(view.of(s), tape) for s in goal] for goal in member.problem.goals],
+        "goals": [[_rows_of(view.of(s), tape) for s in goal] for goal in stated.goals],
         "rows": tape.rows,
     }

@@ -15,11 +15,11 @@ def _resource(name: str) -> str:
 
 
 def _dragging(construction: Construction, layout: Layout) -> str:
-    if not construction.family:
+    if not construction.statement:
         return ""
     from construct_search.render.motion import motion_of
 
-    motion = json.dumps(motion_of(construction, construction.family, layout.view))
+    motion = json.dumps(motion_of(construction, construction.statement, layout.view))
     data = motion.replace("<", r"\u003c")  # so that no name can end the script
     script = _resource("dragging.js")
     return f'<script id="motion" type="application/json">{data}</script><script>{script}</script>'

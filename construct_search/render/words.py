@@ -4,34 +4,91 @@ import itertools
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from construct_search.geometry.shapes import Point, Shape, Straight
+from construct_search.geometry.shapes import Point, Shape, Straight, kind_of
+from construct_search.geometry.tolerances import SAME_PLACE
 from construct_search.model.construction import Construction, by_moves
-from construct_search.model.replay import SAME_PLACE
-from construct_search.model.steps import Part, Step, fresh_names
+from construct_search.model.steps import Choice, Freedom, Part, Step, fresh_names
 from construct_search.model.tools import NAMED_TOOLS
 
 
-def sentence(step: Step) -> str:
-    """One step."""
+def listed(names: Sequence[str]) -> str:
+    """ "A", "A and B", "A, B and C"."""
+    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+
+
+def _centre_of(circle: str, steps: Mapping[str, Step]) -> str:
+    return steps[circle].inputs[0] if circle in steps else f"the centre of {circle}"
+
+
+def _by_side(step: Step, construction: Construction, is_first: bool) -> str:
+    steps = {step.id: step for step in construction.steps}
+    line = next((n for n in step.inputs if isinstance(construction.objects[n], Straight)), None)
+    if line is None:
+        start, end = (_centre_of(circle, steps) for circle in step.inputs)
+        return f"on the {'right' if is_first else 'left'} as you go from {start} to {end}"
+    shape = construction.objects[line]
+    assert isinstance(shape, Straight)
+    points = {s.at: n for n, s in construction.objects.items() if isinstance(s, Point)}
+    ends = [points.get(shape.a), points.get(shape.b)][:: 1 if is_first else -1]
+    if all(ends):
+        return f"further in the direction from {ends[0]} to {ends[1]}"
+    if shape.kind == "ray":
+        return f"{'further along' if is_first else 'nearer to the start of'} {line}"
+    return f"further {'forwards' if is_first else 'backwards'} along {line}"
+
+
+def _which(step: Step, construction: Construction) -> str:
+    """The words that pick one of two crossings."""
+    if not isinstance(choice := step.rule, Choice) or choice.kind == "only":
+        return ""
+    if choice.firmness == "either":
+        return " (either crossing)"
+    words = {
+        "other": f"other than {choice.reference}",
+        "nearer": f"nearer to {choice.reference}",
+        "farther": f"farther from {choice.reference}",
+    }.get(choice.kind) or _by_side(step, construction, choice.kind == "first")
+    fallback = " (or the other crossing, if this one leads to no solution)"
+    return f", {words}{fallback * (choice.firmness == 'tentative')}"
+
+
+def _proviso(step: Step) -> str:
+    meetings = step.rule.meetings if isinstance(step.rule, Freedom) else ()
+    return f", placed so that {listed([f'{f} will meet {g}' for f, g in meetings])}" * bool(
+        meetings
+    )
+
+
+def sentence(step: Step, construction: Construction) -> str:
+    """One step, with the rule for any choice in it."""
     match step.op, step.inputs:
         case "line" | "circle", points:
             return NAMED_TOOLS[step.op].words.format(*points, id=step.id)
         case "intersect", (f, g):
-            return f"Mark {step.id}, where {f} meets {g}."
+            return f"Mark {step.id}, where {f} meets {g}{_which(step, construction)}."
         case _, (curve,):
-            return f"Pick a point {step.id} on {curve}."
-    return f"Pick a point {step.id} in the plane."
+            return f"Pick any point {step.id} on {curve}{_proviso(step)}."
+    return f"Pick any point {step.id} in the plane{_proviso(step)}."
 
 
-def paragraph(stage: Sequence[Step]) -> str:
-    """Some steps. Both crossings of two curves share a sentence."""
+def paragraph(stage: Sequence[Step], construction: Construction) -> str:
+    """Some steps. Both crossings of two curves share a sentence, where their order is free."""
     sentences: list[str] = []
     for key, group in itertools.groupby(stage, lambda step: step.op == "intersect" and step.inputs):
         steps = list(group)
-        if key:
-            steps = [replace(steps[0], id=" and ".join(step.id for step in steps))]
-        sentences += map(sentence, steps)
+        rule = steps[0].rule
+        if key and len(steps) > 1 and (not isinstance(rule, Choice) or rule.firmness == "either"):
+            steps = [replace(steps[0], id=listed([step.id for step in steps]), rule=None)]
+        sentences += (sentence(step, construction) for step in steps)
     return " ".join(sentences)
+
+
+def conclusion(construction: Construction) -> str:
+    """Says which objects are the answer."""
+    names = list(dict.fromkeys(construction.reaching))
+    if len(names) == 1:
+        return f"The answer is the {kind_of(construction.objects[names[0]])} {names[0]}."
+    return f"The answer is {listed(names)}." if names else ""
 
 
 def _is_on(point: Shape, base: Shape) -> bool:
@@ -54,7 +111,9 @@ def heading(construction: Construction, number: int) -> str:
     end = [step.id for step in steps].index(part.result)
     before, after = ([s for s in some if s.id in told] for some in (steps[:end], steps[end + 1 :]))
     named = _named(part, construction.objects)
-    return " ".join([paragraph(before), named, paragraph(after)]).strip()
+    return " ".join(
+        [paragraph(before, construction), named, paragraph(after, construction)]
+    ).strip()
 
 
 def numbered_moves(construction: Construction) -> Iterator[list[tuple[list[Step], str]]]:
@@ -67,15 +126,21 @@ def numbered_moves(construction: Construction) -> Iterator[list[tuple[list[Step]
             labels = (f"{number}{letter.lower()}" for letter in fresh_names("", ()))
         else:
             labels = [number]
-        yield [(s, f"{label}. {paragraph(s)}") for s, label in zip(stages, labels, strict=False)]
+        yield [
+            (s, f"{label}. {paragraph(s, construction)}")
+            for s, label in zip(stages, labels, strict=False)
+        ]
 
 
 def numbered_steps(construction: Construction) -> list[str]:
-    """One line for each move. A named step has one of its own, with its moves indented below."""
-    lines = []
+    """What was assumed, a line for each move, and which objects are the answer.
+
+    A named step has a line of its own, with its moves indented below.
+    """
+    lines = [f"Assumed: {'; '.join(construction.assumed)}."] if construction.assumed else []
     for k, moves in enumerate(numbered_moves(construction)):
         texts = [text for _, text in moves]
         if construction.parts and len(texts) > 1:
             texts = [f"{k + 1}. {heading(construction, k)}", *(f"     {text}" for text in texts)]
         lines += texts
-    return lines
+    return [*lines, *filter(None, [conclusion(construction)])]

@@ -1,21 +1,30 @@
 """What the strategies share: the best construction so far, and what has been ruled out."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 
+from construct_search.geometry.shapes import Shape
+from construct_search.model.construction import Construction, construction_of
+from construct_search.model.problem import TOOLS
 from construct_search.model.steps import Step, count_moves
-from construct_search.search.assembly import Assembled, Sketch, assemble
+from construct_search.search import arrays
+from construct_search.search.assembly import Sketch, assemble
 from construct_search.search.exhaustive import Perceiver, Progress
 from construct_search.search.goal import Goal
 from construct_search.search.instance import FreePoint, Instance, host_choices, scatter
-from construct_search.verification.verdict import verify
+from construct_search.verification.verdict import Verdict, has_play, verify
 from puzzle_io.clock import Deadline
 
-MAX_FREE_POINTS = 3
 PLACEMENTS = 6  # of the free points in all, or one for each choice of hosts if that is more
 DEEPEST = 24  # moves, for the exhaustive search and the beam
+LONGEST = 2000  # moves, for any answer
+CLAIMED_FREE_POINTS = 2  # at least, in "none within" and "shortest", unless the user allows fewer
+# By what share of the scale a hand may be off in marking a free point. A long construction
+# magnifies any slip, so it is asked for less.
+PLAY, PLAY_OF_LONG = 0.03, 0.003
 
 
 @dataclass(frozen=True)
@@ -23,9 +32,11 @@ class Finding:
     """The best construction so far, and how much has been ruled out."""
 
     steps: tuple[Step, ...] | None
-    searched: int  # no construction has this many moves or fewer
-    free_points: int  # that the exhaustive search had at most
+    searched: int  # no construction has this many moves or fewer,
+    free_points: int  # with at most this many free points
     figures: int
+    members_solved: tuple[int, int] | None = None
+    doubt: str = ""  # why the shortest construction that was turned down is no answer
     finished: bool = False  # there was nothing left to search
     interrupted: bool = False
 
@@ -34,41 +45,75 @@ class Finding:
         return self.steps is not None and count_moves(self.steps) <= self.searched + 1
 
 
+class Plan(NamedTuple):
+    """A known way to a goal, in the instance's frame. Its parts guide the beam."""
+
+    goal: Sequence[Shape]
+    curves: arrays.Curves
+    points: arrays.Points
+
+
 @dataclass
 class Incumbent:
     """What the strategies share."""
 
     instance: Instance
     goals: list[Goal]
-    free_points: int
+    free_points: int  # at most, in any answer
     bound: int  # only a construction of at most this many moves is news
     deadline: Deadline
     searched: list[int]  # by the number of free points
     perceive: Perceiver | None = None
-    best: tuple[Goal, Assembled] | None = None
-    plans: list[tuple[Goal, Assembled]] = field(default_factory=list)
-    doubted: int = DEEPEST + 1  # the shortest length at which an answer may have been lost
+    best: Verdict | None = None
+    plans: list[Plan] = field(default_factory=list)
+    doubted: int = LONGEST + 1  # the shortest length at which an answer may have been lost
+    doubt: str = ""
     figures: int = 0
 
-    @property
-    def proving_free_points(self) -> int:
-        """The most that the exhaustive search uses."""
-        return len(self.searched) - 1
+    def _keep_plan(self, construction: Construction) -> None:
+        frame, objects = self.instance.frame, construction.objects
+        moves = [step for step in construction.steps if step.op in TOOLS]
+        used = dict.fromkeys(name for step in moves for name in step.inputs)
+        curves = arrays.curves_of(frame.inside(objects[step.id]) for step in moves)
+        points = arrays.points_of(frame.inside(objects[name]) for name in used)
+        self.plans.append(Plan([*map(frame.inside, construction.goal)], curves, points))
+
+    def _has_play(self, construction: Construction) -> bool:
+        statement = self.instance.statement
+        if statement.is_family and statement.conditions:  # it was tried all over the place
+            return True
+        is_long = count_moves(construction.steps) > DEEPEST
+        return has_play(construction, PLAY_OF_LONG if is_long else PLAY)
+
+    def offer(self, steps: Sequence[Step]) -> Verdict:
+        """Keeps finished steps if they are the shortest yet, verified, and general."""
+        if (moves := count_moves(steps)) > self.bound:
+            return Verdict("they are no shorter than the best")
+        verdict = verify(self.instance.statement, steps, mend=True)
+        if not verdict.fault:
+            construction = construction_of(self.instance.statement, verdict.steps)
+            if sum(step.op == "free_point" for step in verdict.steps) > self.free_points:
+                return Verdict("they have too many free points")
+            if not self._has_play(construction):
+                verdict = Verdict("its free points have too little room", fragile=True)
+        # Another order of the same curves, or other free points, might have served.
+        if (verdict.fragile or count_moves(verdict.steps) > moves) and moves < self.doubted:
+            self.doubted = moves
+            self.doubt = verdict.fault and f"one of {moves} moves was found, but {verdict.fault}"
+        if not verdict.fault:
+            self._keep_plan(construction)
+            if count_moves(verdict.steps) <= self.bound:
+                self.best, self.bound = verdict, count_moves(verdict.steps) - 1
+        return verdict
 
     def consider(self, goal: Goal, sketch: Sketch, keep_as_plan: bool = False) -> None:
+        """Offers the curves of a sketch that its goal needs."""
         if not keep_as_plan and sketch.curves.shape[1] > self.bound:
             return
         if (assembled := assemble(self.instance, goal.shapes, sketch)) is None:
             return
-        moves = count_moves(assembled.steps)
-        verdict = verify(self.instance.problem, assembled.steps)
-        if verdict.fragile:
-            self.doubted = min(self.doubted, moves)
-        if verdict.fault:
-            return
-        self.plans.append((goal, assembled))
-        if moves <= self.bound:
-            self.best, self.bound = (goal, assembled), moves - 1
+        if self.offer(assembled.steps).fault and keep_as_plan:
+            self.plans.append(Plan(goal.shapes, assembled.sketch.curves, assembled.points))
 
     def record(self, goal: Goal, progress: Progress) -> Iterator[None]:
         self.figures += progress.figures
@@ -79,13 +124,17 @@ class Incumbent:
 
     def roots(
         self, goal: Goal, count: int, rng: np.random.Generator
-    ) -> list[tuple[FreePoint, ...]]:
+    ) -> Iterator[tuple[FreePoint, ...]]:
+        """Sets of so many free points, with each choice of hosts."""
         choices = host_choices(self.instance, goal.shapes, count)
         placements = max(PLACEMENTS // len(choices), 1) if count else 1
-        return [scatter(self.instance, hosts, rng) for hosts in choices * placements]
+        return (scatter(self.instance, hosts, rng) for hosts in choices * placements)
 
     def finding(self, **ending: bool) -> Finding:
-        steps = self.best[1].steps if self.best else None
-        # What a network overlooked was not searched.
-        searched = -1 if self.perceive else min(*self.searched, self.doubted - 1, self.bound)
-        return Finding(steps, searched, self.proving_free_points, self.figures, **ending)
+        """What holds now."""
+        depth = min(*self.searched[: CLAIMED_FREE_POINTS + 1], self.doubted - 1, self.bound)
+        if self.perceive:  # what a network overlooked was not searched
+            depth = -1
+        counts = next((k for k, d in enumerate(self.searched) if d < depth), len(self.searched))
+        steps, members = (self.best.steps, self.best.members_solved) if self.best else (None, None)
+        return Finding(steps, depth, counts - 1, self.figures, members, self.doubt, **ending)

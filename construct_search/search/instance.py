@@ -13,6 +13,7 @@ from construct_search.geometry.frame import Frame, frame_of
 from construct_search.geometry.shapes import Circle, Curve, Point, Shape, moved
 from construct_search.kernel.figure import figure_of
 from construct_search.model.problem import Problem
+from construct_search.model.statement import Statement
 from construct_search.search import arrays
 from construct_search.search.devices import jitted, padded
 
@@ -32,7 +33,7 @@ class FreePoint:
 
 @dataclass(frozen=True)
 class Instance:
-    problem: Problem
+    statement: Statement
     frame: Frame
     point_names: tuple[str, ...]
     curve_names: tuple[str, ...]
@@ -40,6 +41,10 @@ class Instance:
     figure: Any  # a Figure of NumPy arrays: the named points, then the givens' crossings
     goals: tuple[tuple[Shape, ...], ...]  # one of each set of mirror images
     symmetries: tuple[symmetry.Motion, ...]
+
+    @property
+    def problem(self) -> Problem:
+        return self.statement.problem
 
     @property
     def points(self) -> arrays.Points:
@@ -50,8 +55,9 @@ class Instance:
         return self.figure.curves[:, : self.figure.curve_count]
 
 
-def set_up(problem: Problem) -> Instance:
+def set_up(statement: Statement) -> Instance:
     """The instance before the first move."""
+    problem = statement.problem
     frame = frame_of([*problem.given.values()], problem.goals[0])
     given = {name: frame.inside(shape) for name, shape in problem.given.items()}
     points = arrays.points_of(given.values())
@@ -68,7 +74,7 @@ def set_up(problem: Problem) -> Instance:
         if {symmetry.image(goal, m) for m in motions}.isdisjoint(map(symmetry.image, goals)):
             goals.append(goal)
     return Instance(
-        problem=problem,
+        statement=statement,
         frame=frame,
         point_names=tuple(itertools.compress(point_names, unique)),
         curve_names=tuple(curves),
@@ -91,9 +97,10 @@ def host_choices(instance: Instance, goal: Sequence[Shape], count: int) -> list[
         if symmetry.image(goal, m) == symmetry.image(goal)
     ]
     hosts = range(PLANE, len(instance.given_curves))
+    choices = [*itertools.combinations_with_replacement(hosts, count)]
     return [
         choice
-        for choice in itertools.combinations_with_replacement(hosts, count)
+        for choice in reversed(choices)  # a point on a curve makes the plainer construction
         if all(choice <= tuple(sorted(shuffle[k] for k in choice)) for shuffle in shuffles)
     ]
 

@@ -1,41 +1,42 @@
 """Shares the time among the exhaustive search, the planner and the beam, and keeps the best."""
 
-from collections.abc import Callable, Iterable, Iterator
+import itertools
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
-import numpy as np
-
-from construct_search.model.problem import Problem
+from construct_search.model.statement import Statement
 from construct_search.search.exhaustive import Perceiver
 from construct_search.search.goal import goal_on
-from construct_search.search.incumbent import MAX_FREE_POINTS, Finding, Incumbent
+from construct_search.search.incumbent import CLAIMED_FREE_POINTS, LONGEST, Finding, Incumbent
 from construct_search.search.instance import Instance, set_up
-from construct_search.search.planner import plans as planner
 from construct_search.search.strategies import Strategy, planning, proving, shortening
 from puzzle_io import clock
 from puzzle_io.cache import pause_clock_while_jax_compiles
 from puzzle_io.clock import Deadline
 
-RICH_FIGURE = 8  # points
+# How many free points are likely to help, by the points that the figure has to begin with.
+LIKELY_FREE_POINTS = (3, 3, 2, 1, 1, 1, 1, 1, 0)
+SHARES = (1.0, 1.0, 0.5, 0.25)  # of the time, by the number of free points
+UNLIKELY_SHARE = 0.15
 # Figures that the exhaustive search may visit before the others begin. Under a limit on moves
 # it gets longer, as the others' long constructions would be of no use.
 HEAD_START, HEAD_START_UNDER_LIMIT = 200_000, 2_000_000
+LAST_WORD = 600_000  # figures, for ruling out unlikely free points once there is an answer
 
 
-def usual_free_points(instance: Instance) -> int:
-    """The fewer points a figure offers, the more free ones it is allowed."""
-    points = instance.points.shape[1]
-    return 0 if points >= RICH_FIGURE else int(np.clip(4 - points, 1, MAX_FREE_POINTS))
+def likely_free_points(instance: Instance) -> int:
+    """The fewer points a figure offers, the more free ones it may need."""
+    return LIKELY_FREE_POINTS[min(instance.points.shape[1], len(LIKELY_FREE_POINTS) - 1)]
 
 
 def _take_turns(
-    incumbent: Incumbent, provers: Iterable[Strategy], others: list[Strategy], head_start: int
+    incumbent: Incumbent, needed: Iterable[Strategy], others: Sequence[Strategy], head_start: int
 ) -> Iterator[None]:
-    """Resumes whichever strategy has had least for its share, until the provers are done."""
-    used = dict.fromkeys(provers, 0.0)
+    """Resumes whichever strategy has had least for its share, until the needed ones are done."""
+    used = dict.fromkeys(needed, 0.0)
     remaining = set(used)
     head_start_ends = incumbent.deadline.share(1 / 4)
     while remaining:
-        if others and (incumbent.figures > head_start or head_start_ends.passed):
+        if others and (incumbent.figures >= head_start or head_start_ends.passed):
             used |= dict.fromkeys(others, 0.0)
             others = []
         strategy = min(used, key=used.__getitem__)
@@ -49,8 +50,30 @@ def _take_turns(
         yield
 
 
+def _work(incumbent: Incumbent, likely: int, head_start: int) -> Iterator[None]:
+    """The likely free points first; then, with no answer, ever more of them."""
+    counts = range(len(incumbent.searched))
+    provers = [
+        proving(incumbent, k, SHARES[min(k, len(SHARES) - 1)], look_twice=True)
+        for k in counts[: likely + 1]
+    ]
+    unlikely = [proving(incumbent, k, UNLIKELY_SHARE) for k in counts[likely + 1 :]]
+    others = [] if incumbent.perceive else [planning(incumbent), shortening(incumbent, likely)]
+    yield from _take_turns(incumbent, provers, [*others, *unlikely], head_start)
+    enough = incumbent.figures + LAST_WORD
+    for _ in _take_turns(incumbent, unlikely, [], 0):
+        if incumbent.best and incumbent.figures > enough:
+            return
+        yield
+    for count in itertools.count(len(counts)):
+        if incumbent.best or count > min(incumbent.free_points, 2 * incumbent.bound):
+            return  # a move takes two points, so any more could not be used
+        incumbent.searched.append(-1)
+        yield from _take_turns(incumbent, [proving(incumbent, count, 1.0)], others, 0)
+
+
 def search(
-    problem: Problem,
+    statement: Statement,
     deadline: Deadline,
     max_moves: int | None = None,
     free_points: int | None = None,
@@ -59,28 +82,30 @@ def search(
 ) -> Finding:
     """The shortest construction found by `deadline` or by Ctrl-C."""
     pause_clock_while_jax_compiles()
-    instance = set_up(problem)
-    allowed = planner.FREE_POINTS if free_points is None else free_points
-    exhaustive_free_points = (
-        usual_free_points(instance) if free_points is None else min(allowed, MAX_FREE_POINTS)
-    )
+    instance = set_up(statement)
+    bound = LONGEST if max_moves is None else max_moves
+    likely = likely_free_points(instance)
+    if free_points is None:
+        allowed, searched = 2 * LONGEST, max(likely, 0 if perceive else CLAIMED_FREE_POINTS)
+    else:
+        allowed = free_points
+        searched = likely = min(free_points, len(SHARES) - 1)
     incumbent = Incumbent(
         instance=instance,
         goals=[goal_on(instance, shapes) for shapes in instance.goals],
         free_points=allowed,
-        bound=planner.MAX_CURVES if max_moves is None else max_moves,
+        bound=bound,
         deadline=deadline,
         perceive=perceive,
-        searched=[-1] * (exhaustive_free_points + 1),
+        searched=[-1] * (searched + 1),
     )
-    provers = [proving(incumbent, count) for count in range(exhaustive_free_points + 1)]
-    others = [] if perceive else [planning(incumbent), shortening(incumbent)]
     head_start = HEAD_START if max_moves is None else HEAD_START_UNDER_LIMIT
     try:
-        for _ in _take_turns(incumbent, provers, others, head_start):
-            watch(incumbent.finding())
+        for _ in _work(incumbent, likely, head_start):
+            watch(finding := incumbent.finding())
             if deadline.passed:
-                return incumbent.finding(interrupted=deadline.interrupted)
+                is_finished = finding.searched >= incumbent.bound
+                return incumbent.finding(finished=is_finished, interrupted=deadline.interrupted)
     except KeyboardInterrupt:
         return incumbent.finding(interrupted=True)
     return incumbent.finding(finished=True)

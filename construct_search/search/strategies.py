@@ -7,9 +7,10 @@ import numpy as np
 
 from construct_search.kernel.curves import is_circle
 from construct_search.search import arrays, beam
-from construct_search.search.exhaustive import exhaust
+from construct_search.search.exhaustive import Progress, exhaust
 from construct_search.search.goal import Goal, goal_on
 from construct_search.search.incumbent import DEEPEST, Incumbent
+from construct_search.search.instance import FreePoint
 from construct_search.search.planner import plans as planner
 
 GROWTH = 25  # in cost, at least, from one length to the next
@@ -18,28 +19,29 @@ DEEPEST_UNGUIDED = 12  # moves, for a beam that has no construction to beat
 EARLY_PROOF = 4  # moves
 SECOND_LOOKS = ((1, 50_000), (5, 3_000_000))  # placements and figures, within and past that
 FIGURES_PER_SECOND = 250_000  # roughly; it only decides who gets the time
+FAINT_HOPE = 0.3  # what is left of a share when the next length will hardly be finished
+ROOTS_AT_ONCE = 128  # sets of free points
+LENGTH_NOISE = 3  # moves, so that other plans than the shortest get a turn
 # A strategy pauses often, and says each time what share of the time it now deserves.
 Strategy = Iterator[float]
+
+
+def _batches(roots: Iterator[tuple[FreePoint, ...]]) -> Iterator[list[tuple[FreePoint, ...]]]:
+    while batch := list(itertools.islice(roots, ROOTS_AT_ONCE)):
+        yield batch
 
 
 def _one_length(
     incumbent: Incumbent, free_points: int, length: int, rng: np.random.Generator
 ) -> Iterator[int]:
     """Searches one length with newly placed free points, and pauses with the figures visited."""
-    searches = [
-        zip(
-            itertools.repeat(goal),
-            exhaust(
-                incumbent.instance,
-                goal,
-                incumbent.roots(goal, free_points, rng),
-                length,
-                incumbent.perceive,
-            ),
-        )
-        for goal in incumbent.goals
-    ]
-    for goal, progress in _interleaved(searches):
+
+    def towards(goal: Goal) -> Iterator[tuple[Goal, Progress]]:
+        for roots in _batches(incumbent.roots(goal, free_points, rng)):
+            for progress in exhaust(incumbent.instance, goal, roots, length, incumbent.perceive):
+                yield goal, progress
+
+    for goal, progress in _interleaved(map(towards, incumbent.goals)):
         if progress.lossy:
             incumbent.doubted = min(incumbent.doubted, length)
         yield from (0 for _ in incumbent.record(goal, progress))
@@ -48,11 +50,14 @@ def _one_length(
         yield progress.figures
 
 
-def proving(incumbent: Incumbent, free_points: int) -> Strategy:
+def proving(
+    incumbent: Incumbent, free_points: int, share: float, look_twice: bool = False
+) -> Strategy:
     """Rules out one length after another, with exactly this many free points."""
-    share = (1.0, 1.0, 0.5, 0.25)[free_points]
     rng, hope = np.random.default_rng(free_points), 1.0
-    for length in range(DEEPEST + 1):
+    shortest_to_use_them = -(-free_points // 2)
+    incumbent.searched[free_points] = shortest_to_use_them - 1
+    for length in range(shortest_to_use_them, min(DEEPEST, incumbent.bound) + 1):
         visited = 0
         for figures in _one_length(incumbent, free_points, length, rng):
             visited += figures
@@ -60,12 +65,12 @@ def proving(incumbent: Incumbent, free_points: int) -> Strategy:
         incumbent.searched[free_points] = min(length, incumbent.bound)
         if length >= incumbent.bound:
             break
-        is_in_reach = GROWTH * visited < FIGURES_PER_SECOND * (incumbent.deadline.remaining)
-        hope = 1.0 if is_in_reach else 0.3
+        is_in_reach = GROWTH * visited < FIGURES_PER_SECOND * incumbent.deadline.remaining
+        hope = 1.0 if is_in_reach else FAINT_HOPE
 
     # Whether curves meet can depend on where a free point lies, so try the last length again.
     looks, allowance = SECOND_LOOKS[incumbent.bound > EARLY_PROOF]
-    for _ in range(looks if free_points and 1 < incumbent.bound <= DEEPEST else 0):
+    for _ in range(looks if look_twice and free_points and 1 < incumbent.bound <= DEEPEST else 0):
         for figures in _one_length(incumbent, free_points, incumbent.bound, rng):
             if (allowance := allowance - figures) < 0:
                 return
@@ -90,11 +95,11 @@ def planning(incumbent: Incumbent) -> Strategy:
 def _waypoints(incumbent: Incumbent, goal: Goal, turn: int, rng: np.random.Generator) -> Goal:
     """In turn: the goal's own landmarks, and the parts of one of the shortest plans."""
     if turn % 2 and incumbent.plans:
-        lengths = np.array([plan.sketch.curves.shape[1] for _, plan in incumbent.plans])
-        goal, plan = incumbent.plans[np.argmin(lengths + 3 * rng.random(len(lengths)))]
+        lengths = np.array([plan.curves.shape[1] for plan in incumbent.plans])
+        plan = incumbent.plans[np.argmin(lengths + LENGTH_NOISE * rng.random(len(lengths)))]
         points = plan.points[:, ~arrays.coincidence(plan.points, incumbent.instance.points).any(1)]
-        lines = plan.sketch.curves[:, ~is_circle(plan.sketch.curves)]
-        return goal_on(incumbent.instance, goal.shapes, points[:, ::-1], lines[:, ::-1][:, :4])
+        lines = plan.curves[:, ~is_circle(plan.curves)]
+        return goal_on(incumbent.instance, plan.goal, points[:, ::-1], lines[:, ::-1][:, :4])
     return goal_on(
         incumbent.instance, goal.shapes, beam.landmarks(incumbent.instance, goal, rng)[:, :12]
     )
@@ -105,12 +110,12 @@ def _beam_share(incumbent: Incumbent) -> float:
     return 2.0 if incumbent.best and incumbent.bound > EARLY_PROOF else 0.5
 
 
-def shortening(incumbent: Incumbent) -> Strategy:
+def shortening(incumbent: Incumbent, likely_free_points: int) -> Strategy:
     """Runs ever wider beams for anything shorter than the best."""
     rng = np.random.default_rng(0)
     for turn in itertools.count():
         goal = _waypoints(incumbent, incumbent.goals[turn // 2 % len(incumbent.goals)], turn, rng)
-        counts = range(min(incumbent.free_points, max(incumbent.proving_free_points, 1)) + 1)
+        counts = range(min(incumbent.free_points, max(likely_free_points, 1)) + 1)
         roots = [root for count in counts for root in incumbent.roots(goal, count, rng)]
         width = int(FIRST_WIDTH * WIDENING ** min(turn, 20))
         settings = beam.Settings(width, greed=rng.uniform(1.5, 4), noise=0.3)

@@ -18,6 +18,7 @@ from construct_search.textbook.ways import Way
 class Lesson(NamedTuple):
     steps: tuple[Step, ...]
     parts: tuple[Part, ...]
+    members_solved: tuple[int, int] | None = None
 
 
 def _clutter(page: Page) -> float:

@@ -4,15 +4,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
+from construct_search.geometry.crossings import carrier_meetings, distance_to_cover, passes_through
 from construct_search.geometry.shapes import Circle, Point, Shape, Straight
-from construct_search.model.replay import (
-    SAME_PLACE,
-    BrokenStep,
-    carrier_meetings,
-    distance_to_cover,
-    passes_through,
-    replay,
-)
+from construct_search.geometry.tolerances import SAME_PLACE
+from construct_search.model.replay import BrokenStep, replay
 from construct_search.model.steps import Operation, Step, name_supply
 
 NEAREST_POINTS = 4  # of those on a line, that are tried as a tool's helper

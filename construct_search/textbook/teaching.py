@@ -7,9 +7,11 @@ from dataclasses import replace
 
 import numpy as np
 
+from construct_search.geometry.crossings import passes_through
 from construct_search.geometry.shapes import Point, Shape, Straight
-from construct_search.model.problem import Problem
-from construct_search.model.replay import BrokenStep, passes_through, replay
+from construct_search.model.construction import construction_of
+from construct_search.model.replay import BrokenStep, replay
+from construct_search.model.statement import Statement
 from construct_search.model.steps import Part, Step, count_moves
 from construct_search.search import arrays
 from construct_search.search.assembly import Sketch, incidences
@@ -88,7 +90,11 @@ def _lessons(
                 picked = sum(step.op == "free_point" for step in lesson.steps)
                 used = (count_moves(lesson.steps), max_moves), (picked, free_points)
                 is_allowed = all(limit is None or count <= limit for count, limit in used)
-                if is_allowed and not verify(instance.problem, lesson.steps).fault:
+                if (
+                    is_allowed
+                    and not (verdict := verify(instance.statement, lesson.steps, mend=True)).fault
+                ):
+                    lesson = Lesson(verdict.steps, lesson.parts, verdict.members_solved)
                     least, idle = effort_of(chain), 0
                     yield lesson
         if least < OBVIOUS or idle >= PATIENCE:
@@ -96,14 +102,14 @@ def _lessons(
 
 
 def teach(
-    problem: Problem,
+    statement: Statement,
     deadline: Deadline,
     max_moves: int | None,
     free_points: int | None,
     watch: Callable[[Finding], None],
 ) -> tuple[Finding, tuple[Part, ...]]:
     """The plainest lesson among the planner's. With none, the usual search's answer is retold."""
-    instance, best = set_up(problem), None
+    instance, best = set_up(statement), None
     allowed = planner.FREE_POINTS if free_points is None else free_points
     plans = _plans(instance, allowed, deadline.share(1 / 2))
     finding = Finding(None, searched=-1, free_points=allowed, figures=0)
@@ -113,9 +119,13 @@ def teach(
     except KeyboardInterrupt:
         finding = replace(finding, interrupted=True)
     if not best and not finding.interrupted:
-        finding = search(problem, deadline, max_moves, free_points, watch)
+        finding = search(statement, deadline, max_moves, free_points, watch)
         if finding.steps:
-            goal = problem.goals[verify(problem, finding.steps).goal]
+            goal = construction_of(statement, finding.steps).goal
             found = [*map(instance.frame.inside, goal)], _sketch_of(instance, finding.steps)
             best = next(_lessons(instance, [found], max_moves, free_points), None)
-    return (replace(finding, steps=best.steps), best.parts) if best else (finding, ())
+    return (
+        (replace(finding, steps=best.steps, members_solved=best.members_solved), best.parts)
+        if best
+        else (finding, ())
+    )

@@ -1,34 +1,35 @@
 """Decides whether steps solve a problem exactly."""
 
 import cmath
+import itertools
 import random
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
-import mpmath
-
-from construct_search.geometry.frame import frame_of
-from construct_search.geometry.shapes import Circle, Shape, kind_of, moved
+from construct_search.geometry.crossings import carrier_meetings, passes_through
+from construct_search.geometry.shapes import Point, Shape, kind_of
+from construct_search.geometry.tolerances import DISTINCT, SAME_PLACE
+from construct_search.model.construction import (
+    Construction,
+    carried_out,
+    construction_of,
+    misses,
+    nearest_goal,
+)
+from construct_search.model.family import members
+from construct_search.model.layout import moved_to
 from construct_search.model.problem import TOOLS, Problem
-from construct_search.model.replay import BrokenStep, distance_to_cover, replay
-from construct_search.model.steps import Step, count_moves
+from construct_search.model.replay import BrokenStep, replay
+from construct_search.model.statement import Statement, evaluate, statement_of
+from construct_search.model.steps import Step
+from construct_search.verification import digits, generality
+from construct_search.verification.applying import on_member
+from construct_search.verification.precision import Approximate, require_exact
+from construct_search.verification.rules import contradicts
+from puzzle_io import InputError
 
-DIGITS = 40
-FREE_POINT_PLAY = 0.03  # of the figure's scale: how far a free point must be able to move
-FREE_POINT_TRIALS = 32
-ROUNDING = 2.0**-52
-
-# Misses, as shares of the figure's scale. Each move multiplies the near misses that a search
-# can find, so the allowance shrinks with the length, down to what rounding of the input explains.
-MISS_OF_SHORT = 1e-10
-SHORT = 4
-MISS_PER_ROUNDING = 30
-SENSITIVITY_TRIALS = 3
-MAX_MAGNIFICATION = 300  # of the input's rounding; a shakier construction proves nothing
-
-_precise = mpmath.MPContext()
-_precise.dps = DIGITS
+OTHER_FIGURES = 2  # on which an answer for a family is checked at high precision too
+PLAY_TRIALS = 32
 
 
 @dataclass(frozen=True)
@@ -37,84 +38,117 @@ class Verdict:
 
     fault: str = ""
     goal: int = 0  # which alternative they reach, or come nearest to
-    fragile: bool = False  # they may be right, but too shaky or too cramped to be sure of
+    fragile: bool = False  # they may be right, or be made right, though they are not shown to be
+    steps: tuple[Step, ...] = ()  # with their rules, where they hold
+    members_solved: tuple[int, int] | None = None  # of a family's other figures, and of how many
 
 
-def _miss(figure: Mapping[str, Shape], want: Shape, scale: float) -> float:
-    return float(min(distance_to_cover(have, want, scale) for have in figure.values())) / scale
+def _missing(construction: Construction, want: Shape, miss: float) -> str:
+    objects, scale = construction.objects, construction.scale
+    if isinstance(want, Point) and miss > SAME_PLACE:
+        through = [name for name, s in objects.items() if passes_through(s, want.at, scale)]
+        for f, g in itertools.combinations(through, 2):
+            if carrier_meetings(objects[f], objects[g], scale):  # type: ignore[arg-type]
+                return f"the goal point is where {f} meets {g}, but no step marks it"
+    wanted = f"the goal {kind_of(want)}"
+    return f"{wanted} is " + (
+        "never drawn" if miss == cmath.inf else f"missed by {miss * scale:.2g}"
+    )
 
 
-def _in_high_precision(shape: Shape, noise: Callable[[], complex] = complex) -> Shape:
-    one: Any = _precise.mpf(1)
-    lifted = moved(shape, lambda p: _precise.mpc(p) + noise(), one)
-    if isinstance(lifted, Circle):
-        return Circle(lifted.center, lifted.radius + noise().real)
-    return lifted
+def _against_coordinates(construction: Construction) -> Verdict:
+    if missed := digits.missed(construction):
+        return Verdict(_missing(construction, *missed), fragile=missed[1] < digits.MISS_OF_SHORT)
+    if digits.leans_on_free_points(construction):
+        return Verdict("with the free points moved, the goal is missed: they carry the answer")
+    if (moves := digits.longest_chain(construction)) > digits.longest_provable(construction):
+        return Verdict(
+            f"{moves} moves are enough to spell out the goal's digits, so this can't be told from "
+            "an approximation; state the problem in words to have it checked exactly",
+            fragile=True,
+        )
+    return Verdict(steps=tuple(construction.steps))
 
 
-def _allowance(
-    problem: Problem, steps: Sequence[Step], goal: Sequence[Shape], scale: float, rounding: float
-) -> float:
-    """The largest miss that the rounding of the problem's numbers can explain."""
-    rng = random.Random(0)
-    exact = {name: _in_high_precision(shape) for name, shape in problem.given.items()}
-    figure = replay(exact, steps, scale, _precise.mpc)
-    reached = [min(figure.values(), key=lambda s: distance_to_cover(s, w, scale)) for w in goal]
-    shift = rounding
-    for _ in range(SENSITIVITY_TRIALS):
-        shaken = {
-            name: _in_high_precision(shape, lambda: cmath.rect(rounding * scale, rng.random() * 7))
-            for name, shape in problem.given.items()
-        }
-        figure = replay(shaken, steps, scale, _precise.mpc)
-        shift = max(shift, *(_miss(figure, want, scale) for want in reached))
-    return MISS_PER_ROUNDING * min(shift, MAX_MAGNIFICATION * rounding)
-
-
-def _check_as_placed(problem: Problem, steps: Sequence[Step], scale: float, far: float) -> Verdict:
-    exact = {name: _in_high_precision(shape) for name, shape in problem.given.items()}
-    figure = replay(exact, steps, scale, _precise.mpc)
-    misses = [[_miss(figure, want, scale) for want in goal] for goal in problem.goals]
-    best = min(range(len(misses)), key=lambda k: max(misses[k]))
-    miss, goal = max(misses[best]), problem.goals[best]
-    by_length = MISS_OF_SHORT * 0.1 ** max(0, count_moves(steps) - SHORT)
-    if miss <= by_length or miss <= _allowance(problem, steps, goal, scale, ROUNDING * far):
-        return Verdict(goal=best)
-    wanted = f"the goal {kind_of(goal[misses[best].index(miss)])}"
-    if miss == float("inf"):
-        return Verdict(f"{wanted} is never drawn", best)
-    return Verdict(f"{wanted} is missed by {miss * scale:.2g}", best, miss < MISS_OF_SHORT)
-
-
-def _check_free_points(
-    problem: Problem, steps: Sequence[Step], goal: Sequence[Shape], scale: float, far: float
-) -> None:
-    rng = random.Random(0)
-
-    def nudge(at: complex) -> complex:
-        return at + cmath.rect(FREE_POINT_PLAY * scale, rng.uniform(0, cmath.tau))
-
-    allowed = max(MISS_OF_SHORT, MAX_MAGNIFICATION * ROUNDING * far)
-    for _ in range(FREE_POINT_TRIALS if any(step.op == "free_point" for step in steps) else 1):
-        figure = replay(problem.given, steps, scale, nudge)
-        if (miss := max(_miss(figure, want, scale) for want in goal)) > allowed:
-            raise BrokenStep(f"the goal is missed by {miss * scale:.2g}")
-
-
-def verify(problem: Problem, steps: Sequence[Step]) -> Verdict:
-    """Replays `steps` at 40 digits, and again with their free points moved."""
-    for number, step in enumerate(steps, 1):
-        if step.op in TOOLS and step.op not in problem.tools:
-            return Verdict(f"step {number} ({step.id}): the {step.op} tool is not allowed")
-    frame = frame_of([*problem.given.values()], problem.goals[0])
-    far = 1 + abs(frame.origin) / frame.scale  # a figure far from (0, 0) has fewer good digits
-    try:
-        verdict = _check_as_placed(problem, steps, frame.scale, far)
-    except BrokenStep as why:
-        return Verdict(str(why))
-    if not verdict.fault:
+def _on_other_figures(statement: Statement, construction: Construction) -> None:
+    placings = members(statement, generality.LEARNED_ON + generality.REPORTED).T[:0:-1]
+    checked = 0
+    for placing in placings[: 4 * OTHER_FIGURES]:
         try:
-            _check_free_points(problem, steps, problem.goals[verdict.goal], frame.scale, far)
-        except BrokenStep as why:
-            return Verdict(f"with the free points moved, {why}", verdict.goal, fragile=True)
-    return verdict
+            steps = on_member(statement, construction, placing, SAME_PLACE)
+        except BrokenStep:  # it is among the few that may fail
+            continue
+        member = replace(
+            statement, places=dict(zip(statement.places, placing.tolist(), strict=True))
+        )
+        figure = evaluate(member, member.places)
+        objects = carried_out(figure.given, steps, ()).objects
+        unknowns = {name: objects[step] for name, step in construction.found.items()}
+        require_exact(construction_of(moved_to(member, {**figure.given, **unknowns}), steps))
+        if (checked := checked + 1) == OTHER_FIGURES:
+            return
+
+
+def _against_statement(statement: Statement, construction: Construction, mend: bool) -> Verdict:
+    gaps = misses(construction.objects, construction.goal, construction.scale)
+    if (miss := max(gaps) / construction.scale) > DISTINCT:
+        return Verdict(_missing(construction, construction.goal[gaps.index(max(gaps))], miss))
+    if not mend:
+        require_exact(construction)
+    steps, held, tried, is_general = generality.generalise(statement, construction.steps, mend)
+    if not is_general:
+        share = f"for only {held} of {tried}" if held < tried else "for nearly all, but not all,"
+        return Verdict(f"it is right for this figure, but holds {share} others", fragile=True)
+    construction = construction_of(statement, steps)
+    if mend:
+        require_exact(construction)
+    if not statement.is_family:
+        return Verdict(steps=steps)
+    _on_other_figures(statement, construction)
+    return Verdict(steps=steps, members_solved=(held, tried))
+
+
+def verify(problem: Problem | Statement, steps: Sequence[Step], mend: bool = False) -> Verdict:
+    """Replays steps at high precision, with their free points moved, and on other figures.
+
+    With `mend`, steps that a family needs other rules or extended sides for are given them.
+    """
+    statement = problem if isinstance(problem, Statement) else statement_of(problem)
+    for number, step in enumerate(steps, 1):
+        if step.op in TOOLS and step.op not in statement.tools:
+            return Verdict(f"step {number} ({step.id}): the {step.op} tool is not allowed")
+    if statement.flaw:
+        return Verdict(f"the problem is ill-posed: {statement.flaw}")
+    try:
+        construction = construction_of(statement, steps)
+        for number, step in enumerate(() if mend else steps, 1):
+            if contradicts(step, construction.objects):
+                return Verdict(f"step {number} ({step.id}): its rule and its `at` disagree")
+        if statement.is_bare:
+            verdict = _against_coordinates(construction)
+        else:
+            verdict = _against_statement(statement, construction, mend)
+    except (BrokenStep, Approximate, InputError) as why:
+        return Verdict(str(why))
+    return replace(verdict, goal=nearest_goal(statement, construction.objects))
+
+
+def has_play(construction: Construction, play: float) -> bool:
+    """Whether the same `at`s serve when each free point is off by a share of the scale."""
+    if all(step.op != "free_point" for step in construction.steps):
+        return True
+    rng, scale = random.Random(0), construction.scale
+    allowed = max(digits.MISS_OF_SHORT, digits.MAX_MAGNIFICATION * digits.rounding_of(construction))
+
+    def nudged(step: Step) -> complex:
+        return step.at + cmath.rect(play * scale, rng.uniform(0, cmath.tau))
+
+    try:
+        for _ in range(PLAY_TRIALS):
+            figure = replay(construction.given, construction.steps, scale, nudged)
+            reaching = {name: figure[name] for name in construction.reaching}
+            if max(misses(reaching, construction.goal, scale)) > allowed * scale:
+                return False
+    except BrokenStep:
+        return False
+    return True

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from jaxtyping import Complex, Float
 
+from construct_search.geometry.crossings import meeting_points
 from construct_search.geometry.shapes import Circle, Curve, Straight
-from construct_search.model.replay import meeting_points
 
 SHALLOWEST = np.sin(np.radians(2))  # between lines; a circle nearly touches at thrice this
 FIGURE_SIZE = 100.0  # pixels, roughly

@@ -18,12 +18,13 @@ from construct_search import (
     solve,
     verify,
 )
-from construct_search.api import solution_to_json
+from construct_search.formats.answers import construction_from_json
 from construct_search.geometry.shapes import anchors
 from construct_search.geometry.tracing import OPERATIONS, Tape
-from construct_search.model.construction import carried_out, construction_from_json
+from construct_search.model.construction import carried_out
 from construct_search.render.diagram import view_for
 from construct_search.render.guide import drawings
+from construct_search.solution import solution_to_json
 from puzzle_io.outputs import Outputs
 
 HOSTILE = '</script><img src=x onerror="document.title=1">&\x01'

@@ -9,8 +9,8 @@ import pytest
 from figures import TWO_POINTS, reach
 
 from construct_search import Circle, Point, Problem, Straight, load, solve, verify
+from construct_search.geometry.crossings import distance_to_cover, meeting_points
 from construct_search.geometry.shapes import moved
-from construct_search.model.replay import distance_to_cover, meeting_points
 from construct_search.search.assembly import assemble
 from construct_search.search.exhaustive import exhaust
 from construct_search.search.goal import goal_on

@@ -9,8 +9,8 @@ import pytest
 from PIL import Image, ImageDraw, ImageFilter, ImageOps
 
 from construct_search import Circle, InputError, Point, Straight, load, read_picture, solve
+from construct_search.geometry.crossings import distance_to_cover
 from construct_search.geometry.shapes import kind_of
-from construct_search.model.replay import distance_to_cover
 from construct_search.render import diagram
 from construct_search.vision.rcnn import coco
 from puzzle_io.drawing import to_image

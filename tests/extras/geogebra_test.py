@@ -8,8 +8,9 @@ import pytest
 from figures import EVERY_KIND_OF_GIVEN
 
 from construct_search import Point, Straight, draw, from_text, load, solve
+from construct_search.geometry.crossings import distance_to_cover
 from construct_search.model.construction import carried_out
-from construct_search.model.replay import distance_to_cover, replay
+from construct_search.model.replay import replay
 
 
 @pytest.fixture(scope="module")

@@ -1,37 +1,54 @@
-"""The kinds of figure that `given` can declare, each placed by its free corners."""
+"""The kinds of figure that a text can declare, each placed by its free corners."""
 
 from collections.abc import Callable, Sequence
+from fractions import Fraction
 from typing import NamedTuple
 
-from construct_search.model.vocabulary import turned
+from construct_search.model.statement import Call, Expression, Handle, Name
+
+# Every corner, given the corners' names and the handles of the free ones.
+Corners = Callable[[Sequence[Name], Sequence[Handle]], Sequence[Expression]]
 
 
 class Declarable(NamedTuple):
-    """`corners` completes the free ones. `typical` is where those lie in the usual member."""
+    typical: Sequence[complex]  # where the free corners lie in the usual figure, given room
+    count: int  # of all the corners
+    sides: str = "segment"  # the kind of straight that joins them
+    corners: Corners = lambda _, free: free
 
-    typical: Sequence[complex]
-    corners: Callable[..., Sequence[complex]] = lambda *free: free
-    joined_by: str = "polygon"  # or the kind of straight that runs from each corner to the next
+
+def _parallelogram(names: Sequence[Name], free: Sequence[Handle]) -> Sequence[Expression]:
+    a, b, c, _ = names
+    return *free, Call("reflect", (b, Call("midpoint", (a, c))))
 
 
-def _rectangle(a: complex, b: complex, c: complex) -> Sequence[complex]:
-    side = (b - a) * 1j * ((c - b) / (b - a)).imag
-    return a, b, b + side, a + side
+def _rectangle(names: Sequence[Name], free: Sequence[Handle]) -> Sequence[Expression]:
+    return *free[:2], Call("square_corner", (*names[:2], free[2])), _parallelogram(names, free)[3]
+
+
+def _square(names: Sequence[Name], free: Sequence[Handle]) -> Sequence[Expression]:
+    a, b, _, _ = names
+    return *free, Call("rotate", (a, b, Fraction(-90))), Call("rotate", (b, a, Fraction(90)))
 
 
 _BASE = (205 + 335j, 425 + 329j)
 DECLARABLE = {
-    "segment": Declarable((220 + 262j, 415 + 245j), joined_by="segment"),
-    "ray": Declarable((170 + 300j, 330 + 290j), joined_by="ray"),
-    "line": Declarable((230 + 312j, 420 + 300j), joined_by="line"),
-    "angle": Declarable((440 + 335j, 170 + 345j, 330 + 150j), joined_by="angle"),
-    "triangle": Declarable((175 + 350j, 465 + 338j, 283 + 128j)),
-    "quadrilateral": Declarable((170 + 350j, 470 + 330j, 408 + 135j, 236 + 170j)),
-    "parallelogram": Declarable((*_BASE, 488 + 180j), lambda a, b, c: (a, b, c, a + c - b)),
-    "rectangle": Declarable((*_BASE, 421 + 193j), _rectangle),
-    "square": Declarable(
-        _BASE, lambda a, b: (a, b, b + (b - a) * turned(90), a + (b - a) * turned(90))
-    ),
+    "segment": Declarable((220 + 262j, 415 + 245j), 2),
+    "ray": Declarable((170 + 300j, 330 + 290j), 2, "ray"),
+    "line": Declarable((230 + 312j, 420 + 300j), 2, "line"),
+    "angle": Declarable((440 + 335j, 170 + 345j, 330 + 150j), 3, "ray"),
+    "triangle": Declarable((175 + 350j, 465 + 338j, 283 + 128j), 3),
+    "quadrilateral": Declarable((170 + 350j, 470 + 330j, 408 + 135j, 236 + 170j), 4),
+    "parallelogram": Declarable((*_BASE, 488 + 180j), 4, corners=_parallelogram),
+    "rectangle": Declarable((*_BASE, 421 + 193j), 4, corners=_rectangle),
+    "square": Declarable(_BASE, 4, corners=_square),
 }
-LONE_POINTS = (232 + 268j, 402 + 251j, 297 + 127j, 478 + 152j, 138 + 163j, 338 + 388j, 520 + 330j)
 LONE_CIRCLE = (382 + 240j, 489 + 231j)  # its centre, and a point that sets its radius
+_LONE_POINTS = (232 + 268j, 402 + 251j, 297 + 127j, 478 + 152j, 138 + 163j, 338 + 388j, 520 + 330j)
+_NEXT_LAP = 37j
+
+
+def lone_point(number: int) -> complex:
+    """Where a point typically lies if it has so many handles before it."""
+    laps, place = divmod(number, len(_LONE_POINTS))
+    return _LONE_POINTS[place] + laps * _NEXT_LAP

@@ -2,30 +2,50 @@
 
 import functools
 from importlib import resources
-from typing import Any
 
 import lark
 
-from construct_search.model.problem import suggestion
+from construct_search.model.suggestions import suggestion
 from puzzle_io import InputError
 
 MAX_CHARACTERS = 20_000
 MAX_NESTING = 40
-KEYWORDS = ("title", "tools", "given", "let", "goal")
-_EXPECTED = {"_NEWLINE": "the end of the line", "NAME": "a name", "NUMBER": "a number",
-             "TEXT": "text in double quotes"}  # fmt: skip
+KEYWORDS = ("title", "tools", "given", "let", "find", "where", "assume", "goal")
+_EXPECTED = {
+    "_NEWLINE": "the end of the line",
+    "NAME": "a name",
+    "NUMBER": "a number",
+    "TEXT": "text in double quotes",
+    "RELATION": "a relation such as `on` or `touches`",
+    "SIDE": "`on the same side of`",
+    "BETWEEN": "`between`",
+    "ORDER": "'<'",
+    "_AND": "`and`",
+    "_FROM": "`as` or `from`",
+    "MINUS": "'-'",
+    "TIMES": "'*'",
+    "OVER": "'/'",
+}
 
 
-def located(where: Any, message: str) -> InputError:
-    """An error at a token or a tree."""
+Located = lark.Token | lark.Tree | lark.UnexpectedInput
+
+
+def place_of(where: Located) -> str:
+    """A line and a column, in words."""
     place = where.meta if isinstance(where, lark.Tree) else where
-    return InputError(f"line {place.line}, column {place.column}: {message}")
+    return f"line {place.line}, column {place.column}"
+
+
+def located(where: Located, message: str) -> InputError:
+    """An error at a token or a tree."""
+    return InputError(f"{place_of(where)}: {message}")
 
 
 @functools.cache
 def _parser() -> lark.Lark:
     grammar = (resources.files("construct_search.formats.text") / "grammar.lark").read_text()
-    return lark.Lark(grammar, parser="lalr", propagate_positions=True, maybe_placeholders=False)
+    return lark.Lark(grammar, parser="lalr", propagate_positions=True)
 
 
 def _unexpected(error: lark.UnexpectedInput, text: str) -> InputError:

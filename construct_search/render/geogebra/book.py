@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from construct_search.geometry.crossings import carrier_meetings
 from construct_search.geometry.shapes import Circle, Point, Shape
-from construct_search.model.replay import carrier_meetings
+from construct_search.geometry.tolerances import NEAR, SCALE
 from construct_search.model.steps import Step
-from construct_search.model.vocabulary import NEAR, SCALE
 
 # Names that GeoGebra takes as they are: not x, y, z, e or i, nor anything like a function's.
 _PLAIN = re.compile(r"[A-Z]{1,2}\d{0,3}|[a-df-hj-w]\d{0,3}")

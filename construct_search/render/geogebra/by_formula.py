@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from construct_search.formats.text.family import Family
 from construct_search.geometry.shapes import Circle, Point, kind_of, moved
 from construct_search.geometry.tracing import Real, Row, Tape, Traced
+from construct_search.model.statement import Statement, evaluate, hosts_of
 from construct_search.render.geogebra.book import Book, decimal
 
 LONGEST_FORMULA = 60  # characters, past which a part of one becomes a hidden number
@@ -12,11 +12,13 @@ Place = tuple[Real, Real]
 
 
 class _Givens:
-    def __init__(self, book: Book, family: Family) -> None:
+    def __init__(self, book: Book, statement: Statement) -> None:
         self.book, self.tape = book, Tape()
-        self.member = family.member(lambda name, _: self.tape.variable(family.usual.handles[name]))
-        handles, given = self.member.handles, self.member.problem.given
-        self.free = [self.tape.parts_of(handles[n]) for n in handles if n not in self.member.hosts]
+        handles = {name: self.tape.variable(at) for name, at in statement.places.items()}
+        figure = evaluate(statement, handles)
+        self.given = given = figure.given
+        self.hosts = hosts_of(statement, figure, handles)
+        self.free = [self.tape.parts_of(handles[n]) for n in handles if n not in self.hosts]
         self.names: dict[Place, str] = {}
         for name, shape in given.items():
             if isinstance(shape, Point):
@@ -45,7 +47,7 @@ class _Givens:
         if place in self.points and (not name or name in self.book.labels):
             return self.points[place]
         name, shape = name or self.names.get(place), Point(self.tape.now(Traced(self.tape, *place)))
-        if host := self.member.hosts.get(name or ""):
+        if host := self.hosts.get(name or ""):
             label = self.book.add(name, shape, "Point", self.curve(host))
         elif place in self.free and place not in self.points:
             label = self.book.add(name, shape)
@@ -76,10 +78,10 @@ class _Givens:
         return self.curves[shape]
 
 
-def define_by_formula(book: Book, family: Family) -> None:
+def define_by_formula(book: Book, statement: Statement) -> None:
     """Adds the givens to a book."""
-    givens = _Givens(book, family)
-    for name, shape in givens.member.problem.given.items():
+    givens = _Givens(book, statement)
+    for name, shape in givens.given.items():
         if isinstance(shape, Point):
             givens.point(givens.tape.parts_of(shape.at), name)
         else:

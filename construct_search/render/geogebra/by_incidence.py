@@ -4,9 +4,9 @@ import itertools
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from construct_search.geometry.crossings import carrier_meetings, passes_through
 from construct_search.geometry.shapes import Circle, Point, Shape, Straight
-from construct_search.model.replay import carrier_meetings, passes_through
-from construct_search.model.vocabulary import NEAR, SCALE
+from construct_search.geometry.tolerances import NEAR, SCALE
 from construct_search.render.geogebra.book import Book
 
 

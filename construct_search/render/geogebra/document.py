@@ -67,8 +67,8 @@ def _settings(view: diagram.View) -> Element:
 def geogebra_file(construction: Construction) -> bytes:
     """A `.ggb` in which the construction follows its givens."""
     book, view, objects = Book(), diagram.view_for(construction), construction.objects
-    if construction.family:
-        define_by_formula(book, construction.family)
+    if construction.statement:
+        define_by_formula(book, construction.statement)
     else:  # GeoGebra's tolerances are absolute, and JSON has any scale
         view, objects = diagram.View(1.0, 0j), {n: view.of(s) for n, s in objects.items()}
         define_by_incidence(book, {name: objects[name] for name in construction.given})

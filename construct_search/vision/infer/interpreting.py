@@ -1,12 +1,13 @@
 """From a measured figure to an exact problem."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from construct_search.geometry.shapes import Circle, Point, Shape, Straight, moved
 from construct_search.model.problem import Problem
+from construct_search.model.statement import Statement, statement_of
 from construct_search.model.steps import fresh_names
 from construct_search.vision.carriers import Carrier
 from construct_search.vision.infer.explaining import FLOORS, explain
@@ -29,6 +30,10 @@ class Reading:
     size: tuple[int, int]
     doubt: str = ""
     status: Status = "solved"  # or "ambiguous", or "no_solution" for a goal that nothing fixes
+
+    @property
+    def statement(self) -> Statement:
+        return replace(statement_of(self.problem), assumed=self.relations)
 
 
 def _is_given_point(model: Model, spot: int) -> bool:

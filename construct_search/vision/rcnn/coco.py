@@ -13,8 +13,8 @@ from jaxtyping import UInt8
 from PIL import Image
 from tqdm import tqdm
 
+from construct_search.geometry.crossings import meeting_points
 from construct_search.geometry.shapes import Circle, Point, Shape
-from construct_search.model.replay import meeting_points
 from construct_search.render.diagram import path_of
 from construct_search.vision.preprocess.ink import Ink, ink_of
 from construct_search.vision.preprocess.tidying import tidied
