@@ -182,6 +182,12 @@ class Traced:
     def __bool__(self) -> bool:
         return bool(self.tape.now(self))
 
+    def __eq__(self, other: object) -> bool:
+        """Against a plain number, as it is now. Two traced ones are equal only if they are one."""
+        return self is other or (isinstance(other, int | float) and self.tape.now(self) == other)
+
+    __hash__ = object.__hash__
+
     def __lt__(self, other: Any) -> bool:
         """The formulas hold only while every comparison comes out as it did."""
         gap = self.tape.now(other).real - self.tape.now(self).real

@@ -319,5 +319,6 @@ def inscribed_polygon(middle: Point, corner: Point, sides: float) -> Polygon:
 @_word
 def regular_polygon(a: Point, b: Point, sides: float) -> Polygon:
     """The regular polygon that stands on the side ab."""
-    middle = a.at + _apart(a, b) / (1 - turned(360 / _side_count(sides)))
+    _side_count(sides)
+    middle = a.at + _apart(a, b) / (1 - turned(360 / sides))
     return inscribed_polygon(Point(middle), a, sides)

@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from construct_search.geometry.shapes import Shape
+from construct_search.geometry.shapes import Point, Shape
 from construct_search.kernel.curves import is_circle
+from construct_search.model.construction import Construction
 from construct_search.model.steps import Operation, Step, name_supply, reserved_names
 from construct_search.search import arrays
 from construct_search.search.instance import PLANE, FreePoint, Instance
@@ -19,6 +20,19 @@ class Sketch(NamedTuple):
 
     free: tuple[FreePoint, ...]
     curves: arrays.Curves
+
+
+def sketch_of(instance: Instance, construction: Construction) -> Sketch | None:
+    """The curves of finished steps; or None where a free point is on a curve that they draw."""
+    made = [instance.frame.inside(construction.objects[step.id]) for step in construction.steps]
+    free = []
+    for step, shape in zip(construction.steps, made, strict=True):
+        if step.op == "free_point" and isinstance(shape, Point):
+            if not {*step.inputs} <= {*instance.curve_names}:
+                return None
+            host = instance.curve_names.index(step.inputs[0]) if step.inputs else PLANE
+            free.append(FreePoint(host, shape.at))
+    return Sketch(tuple(free), arrays.curves_of(made))
 
 
 @dataclass(frozen=True)

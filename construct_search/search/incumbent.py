@@ -8,10 +8,10 @@ import numpy as np
 
 from construct_search.geometry.shapes import Shape
 from construct_search.model.construction import Construction, construction_of
-from construct_search.model.problem import TOOLS
+from construct_search.model.replay import BrokenStep
 from construct_search.model.steps import Step, count_moves
 from construct_search.search import arrays
-from construct_search.search.assembly import Sketch, assemble
+from construct_search.search.assembly import Sketch, assemble, sketch_of
 from construct_search.search.exhaustive import Perceiver, Progress
 from construct_search.search.goal import Goal
 from construct_search.search.instance import FreePoint, Instance, host_choices, scatter
@@ -21,6 +21,7 @@ from puzzle_io.clock import Deadline
 PLACEMENTS = 6  # of the free points in all, or one for each choice of hosts if that is more
 DEEPEST = 24  # moves, for the exhaustive search and the beam
 LONGEST = 2000  # moves, for any answer
+PRUNED = 64  # moves, at most, in finished steps that are searched for spare curves
 CLAIMED_FREE_POINTS = 2  # at least, in "none within" and "shortest", unless the user allows fewer
 # By what share of the scale a hand may be off in marking a free point. A long construction
 # magnifies any slip, so it is asked for less.
@@ -70,14 +71,6 @@ class Incumbent:
     doubt: str = ""
     figures: int = 0
 
-    def _keep_plan(self, construction: Construction) -> None:
-        frame, objects = self.instance.frame, construction.objects
-        moves = [step for step in construction.steps if step.op in TOOLS]
-        used = dict.fromkeys(name for step in moves for name in step.inputs)
-        curves = arrays.curves_of(frame.inside(objects[step.id]) for step in moves)
-        points = arrays.points_of(frame.inside(objects[name]) for name in used)
-        self.plans.append(Plan([*map(frame.inside, construction.goal)], curves, points))
-
     def _has_play(self, construction: Construction) -> bool:
         statement = self.instance.statement
         if statement.is_family and statement.conditions:  # it was tried all over the place
@@ -85,8 +78,8 @@ class Incumbent:
         is_long = count_moves(construction.steps) > DEEPEST
         return has_play(construction, PLAY_OF_LONG if is_long else PLAY)
 
-    def offer(self, steps: Sequence[Step]) -> Verdict:
-        """Keeps finished steps if they are the shortest yet, verified, and general."""
+    def _accept(self, steps: Sequence[Step]) -> Verdict:
+        """Keeps steps if they are the shortest yet, verified, and general."""
         if (moves := count_moves(steps)) > self.bound:
             return Verdict("they are no shorter than the best")
         verdict = verify(self.instance.statement, steps, mend=True)
@@ -100,20 +93,37 @@ class Incumbent:
         if (verdict.fragile or count_moves(verdict.steps) > moves) and moves < self.doubted:
             self.doubted = moves
             self.doubt = verdict.fault and f"one of {moves} moves was found, but {verdict.fault}"
-        if not verdict.fault:
-            self._keep_plan(construction)
-            if count_moves(verdict.steps) <= self.bound:
-                self.best, self.bound = verdict, count_moves(verdict.steps) - 1
+        if not verdict.fault and count_moves(verdict.steps) <= self.bound:
+            self.best, self.bound = verdict, count_moves(verdict.steps) - 1
         return verdict
 
-    def consider(self, goal: Goal, sketch: Sketch, keep_as_plan: bool = False) -> None:
+    def consider(self, goal: Goal, sketch: Sketch) -> None:
         """Offers the curves of a sketch that its goal needs."""
-        if not keep_as_plan and sketch.curves.shape[1] > self.bound:
-            return
-        if (assembled := assemble(self.instance, goal.shapes, sketch)) is None:
-            return
-        if self.offer(assembled.steps).fault and keep_as_plan:
-            self.plans.append(Plan(goal.shapes, assembled.sketch.curves, assembled.points))
+        if sketch.curves.shape[1] <= self.bound:
+            self._prune(goal.shapes, sketch)
+
+    def _prune(self, goal: Sequence[Shape], sketch: Sketch) -> Verdict:
+        if (assembled := assemble(self.instance, goal, sketch)) is None:
+            return Verdict("the curves do not reach the goal")
+        self.plans.append(Plan(goal, assembled.sketch.curves, assembled.points))
+        return self._accept(assembled.steps)
+
+    def offer(self, steps: Sequence[Step]) -> Verdict:
+        """Takes finished steps, without any curve that others make spare if that is as general.
+
+        Even where they are no shorter than the best, they serve as a plan for the beam.
+        """
+        if count_moves(steps) <= PRUNED:
+            try:
+                construction = construction_of(self.instance.statement, steps)
+            except BrokenStep as why:
+                return Verdict(str(why))
+            goal = [*map(self.instance.frame.inside, construction.goal)]
+            sketch = sketch_of(self.instance, construction)
+            pruned = sketch and self._prune(goal, sketch)
+            if pruned and not pruned.fault and count_moves(steps) > self.bound:
+                return pruned
+        return self._accept(steps)
 
     def record(self, goal: Goal, progress: Progress) -> Iterator[None]:
         self.figures += progress.figures

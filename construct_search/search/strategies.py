@@ -85,9 +85,11 @@ def planning(incumbent: Incumbent) -> Strategy:
     """Makes plan after plan: urgently until there is an answer, then for their waypoints."""
     rng = np.random.default_rng(0)
     for goal in itertools.cycle(incumbent.goals):
-        for sketch in planner.plan(incumbent.instance, goal, incumbent.free_points, rng):
+        for sketch in planner.plan(
+            incumbent.instance, goal, min(incumbent.free_points, planner.FREE_POINTS), rng
+        ):
             if sketch:
-                incumbent.consider(goal, sketch, keep_as_plan=True)
+                incumbent.consider(goal, sketch)
             yield 0.25 if incumbent.best else 2.0
         yield 0.25 if incumbent.best else 2.0
 

@@ -10,14 +10,14 @@ import numpy as np
 from construct_search.geometry.crossings import passes_through
 from construct_search.geometry.shapes import Point, Shape, Straight
 from construct_search.model.construction import construction_of
-from construct_search.model.replay import BrokenStep, replay
+from construct_search.model.replay import BrokenStep
 from construct_search.model.statement import Statement
-from construct_search.model.steps import Part, Step, count_moves
+from construct_search.model.steps import Part, count_moves
 from construct_search.search import arrays
-from construct_search.search.assembly import Sketch, incidences
+from construct_search.search.assembly import Sketch, incidences, sketch_of
 from construct_search.search.goal import goal_on
 from construct_search.search.incumbent import Finding
-from construct_search.search.instance import PLANE, FreePoint, Instance, set_up
+from construct_search.search.instance import Instance, set_up
 from construct_search.search.planner import plans as planner
 from construct_search.search.portfolio import search
 from construct_search.textbook.opening import Lesson, opened
@@ -60,17 +60,6 @@ def _plans(
                 yield to_draw, Sketch(sketch.free, np.hstack([sketch.curves, sides]))
             if deadline.passed:
                 return
-
-
-def _sketch_of(instance: Instance, steps: Sequence[Step]) -> Sketch:
-    objects = replay(instance.problem.given, steps, instance.frame.scale)
-    made = [instance.frame.inside(objects[step.id]) for step in steps]
-    free = [
-        FreePoint(instance.curve_names.index(step.inputs[0]) if step.inputs else PLANE, shape.at)
-        for step, shape in zip(steps, made, strict=True)
-        if step.op == "free_point" and isinstance(shape, Point)
-    ]
-    return Sketch(tuple(free), arrays.curves_of(made))
 
 
 def _lessons(
@@ -120,10 +109,10 @@ def teach(
         finding = replace(finding, interrupted=True)
     if not best and not finding.interrupted:
         finding = search(statement, deadline, max_moves, free_points, watch)
-        if finding.steps:
-            goal = construction_of(statement, finding.steps).goal
-            found = [*map(instance.frame.inside, goal)], _sketch_of(instance, finding.steps)
-            best = next(_lessons(instance, [found], max_moves, free_points), None)
+        found = finding.steps and construction_of(statement, finding.steps)
+        if found and (sketch := sketch_of(instance, found)):
+            plan = [*map(instance.frame.inside, found.goal)], sketch
+            best = next(_lessons(instance, [plan], max_moves, free_points), None)
     return (
         (replace(finding, steps=best.steps, members_solved=best.members_solved), best.parts)
         if best
