@@ -5,6 +5,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import event
+from numba.extending import register_jitable
 
 from puzzle_io import clock
 from puzzle_io.cache import announce_compilation, cache_folder
@@ -37,3 +38,11 @@ def compiled(function: Function, **options: Any) -> Function:
             vars(numba.config)["CACHE_DIR"] = str(folder / "numba")
             dispatcher.enable_caching()
     return cast(Function, dispatcher)
+
+
+def subroutine(function: Function) -> Function:
+    """A function for compiled ones to call. It must not allocate, so it counts no references.
+
+    It has no entry from Python and no cache of its own, which halves the time to compile it.
+    """
+    return cast(Function, register_jitable(error_model="numpy", _nrt=False)(function))

@@ -1,21 +1,41 @@
-"""Seeded random tangram figures: compact or sprawling, tidy or loose."""
+"""Seeded random figures: compact or sprawling, tidy or loose."""
 
+import itertools
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 import shapely
 from jaxtyping import Float
 
-from tangram_jax.geometry.convex import compiled, outlines_of, outward, overlaps, pin, place
-from tangram_jax.geometry.pieces import AREAS, CORNER_COUNT, FLIPPED, SET, Piece, Poses, pieces_of
-from tangram_jax.geometry.silhouette import Silhouette, closed
+from puzzle_io import InputError
+from puzzle_io.native import compiled
+from tangram_jax.formats.piece_sets import SetLike, load_pieces
+from tangram_jax.geometry.convex import outlines_of, outward, overlaps, pin, place
+from tangram_jax.geometry.outlines import as_complex
+from tangram_jax.geometry.pieces import (
+    TANGRAM,
+    TOTAL_AREA,
+    Forms,
+    Piece,
+    PieceSet,
+    Poses,
+    pieces_of,
+)
+from tangram_jax.geometry.silhouette import Silhouette, sealed, union_of
 
-TOUCH = 1e-9
+TOUCH = 1e-9  # legs: rounding error
+HAIRLINE = 1e-6  # legs: half the width of the cracks that rounding may leave in a union
 EIGHTH = math.pi / 4
 WIDEST = 5.6  # legs, along x and along y: the paper's pictures are 5.8 across
 STRAIGHT_ON = 0.5  # legs of contact that it is worth to carry a side straight on
+LEAST_TURN = 0.3  # eighths of a turn, between pieces that touch at a point
+LEAST_GAP = 0.15  # legs between pieces that lie apart: a narrower gap looks like a seam
+LEAST_CONTACT = 0.2  # legs, of a piece that has slid along another
+SCORE_NOISE = 0.5  # so that the snuggest proposal doesn't always win
+MOMENT_STEPS, MOMENT_OFFSET = 1e5, 0.4142  # the offset keeps round moments off a step's edge
+PATIENCE = 3000  # figures in a row that are nothing new, before a set is taken to have no more
 _DRAWS = 9  # random numbers for one proposal
 
 
@@ -41,28 +61,53 @@ HABITS = {
 MIXTURE = (0.3, 0.25, 0.22, 0.13, 0.1)
 
 
+class Table(NamedTuple):
+    """The pieces that have been laid so far, and the one being tried."""
+
+    poses: Poses
+    outlines: Float[np.ndarray, "pieces corners 2"]
+    parts: Float[np.ndarray, "pieces parts corners 2"]
+
+
+@compiled
+def _lay(forms: Forms, table: Table, k: int) -> None:
+    """Writes the outline and the convex parts of pose k."""
+    form = int(table.poses[k, 0])
+    place(forms.corners[form], table.poses[k], 1.0, table.outlines[k])
+    for part in range(forms.parts.shape[1]):
+        place(forms.parts[form, part], table.poses[k], 1.0, table.parts[k, part])
+
+
 @compiled
 def _propose(
-    form: int, poses: Poses, outlines: np.ndarray, placed: int, habit: Habit, u: np.ndarray
+    forms: Forms, form: int, table: Table, placed: int, habit: Habit, u: np.ndarray
 ) -> None:
     """Writes pose `placed`: against a random side of a random piece, given uniform draws."""
-    host = int(u[0] * placed)
-    side, corner = int(u[1] * CORNER_COUNT[int(poses[host, 0])]), int(u[2] * CORNER_COUNT[form])
+    poses, outlines, host = table.poses, table.outlines, int(u[0] * placed)
+    side, corner = int(u[1] * forms.sides[int(poses[host, 0])]), int(u[2] * forms.sides[form])
     nx, ny, host_length = outward(outlines[host], side)
     heading = math.atan2(-nx, ny)
     x, y = outlines[host, side + 1, 0], outlines[host, side + 1, 1]
-    pin(form, corner, x, y, heading, poses[placed])
-    place(poses[placed], 1.0, outlines[placed])
+    pin(forms.corners, form, corner, x, y, heading, poses[placed])
+    place(forms.corners[form], poses[placed], 1.0, outlines[placed])
     length = outward(outlines[placed], corner)[2]
     along, gap = (0.0, host_length - length, host_length - length, 0.0)[int(u[3] * 4)], 0.0
     if u[4] < habit.tip:
         along = host_length * (u[3] if u[5] < habit.turn else int(3 * u[3]) / 2)
-        heading += EIGHTH * (0.3 + 3 * u[6] if u[5] < habit.turn else 1 + int(3 * u[6]))
-        gap = 0.15 + u[7] if u[7] < habit.apart else 0.0
+        heading += EIGHTH * (LEAST_TURN + 3 * u[6] if u[5] < habit.turn else 1 + int(3 * u[6]))
+        gap = LEAST_GAP + u[7] if u[7] < habit.apart else 0.0
     elif u[5] < habit.slide:
-        along = 0.2 - length + u[3] * (host_length + length - 0.4)
-    pin(form, corner, x + along * ny + gap * nx, y - along * nx + gap * ny, heading, poses[placed])
-    place(poses[placed], 1.0, outlines[placed])
+        along = LEAST_CONTACT - length + u[3] * (host_length + length - 2 * LEAST_CONTACT)
+    pin(
+        forms.corners,
+        form,
+        corner,
+        x + along * ny + gap * nx,
+        y - along * nx + gap * ny,
+        heading,
+        poses[placed],
+    )
+    _lay(forms, table, placed)
 
 
 @compiled
@@ -82,94 +127,131 @@ def _shared_length(first: np.ndarray, first_sides: int, second: np.ndarray, side
 
 
 @compiled
-def _snugness(poses: Poses, outlines: np.ndarray, placed: int) -> float:
+def _snugness(forms: Forms, table: Table, placed: int) -> float:
     """How well the newest piece lies against the others; minus infinity where it cannot lie."""
-    newest, form = outlines[placed], int(poses[placed, 0])
-    shared = 0.0
+    form, shared = int(table.poses[placed, 0]), 0.0
     for k in range(placed):
-        sides = CORNER_COUNT[int(poses[k, 0])]
-        if overlaps(outlines[k], sides, newest, CORNER_COUNT[form], TOUCH):
-            return -np.inf
-        shared += _shared_length(outlines[k], sides, newest, CORNER_COUNT[form])
-    return shared / math.sqrt(AREAS[form])
+        other = int(table.poses[k, 0])
+        for own_part, own_sides in enumerate(forms.part_sides[form]):
+            newest = table.parts[placed, own_part]
+            for part, sides in enumerate(forms.part_sides[other]):
+                if (
+                    own_sides
+                    and sides
+                    and overlaps(table.parts[k, part], sides, newest, own_sides, TOUCH)
+                ):
+                    return -np.inf
+        shared += _shared_length(
+            table.outlines[k], forms.sides[other], table.outlines[placed], forms.sides[form]
+        )
+    return shared / math.sqrt(forms.areas[form])
 
 
 @compiled
-def _assemble(forms: np.ndarray, heading: float, habit: Habit, draws: np.ndarray) -> tuple:
-    """The poses, and the corners of all the pieces. A piece that found no room has form -1."""
-    poses, outlines = np.zeros((len(forms), 4)), np.zeros((len(forms), 5, 2))
-    pin(forms[0], 0, 0.0, 0.0, heading, poses[0])
-    place(poses[0], 1.0, outlines[0])
-    for placed in range(1, len(forms)):
+def _assemble(
+    forms: Forms, order: np.ndarray, heading: float, habit: Habit, draws: np.ndarray, table: Table
+) -> bool:
+    """Lays the forms in `order` on the table, and says whether all of them found room."""
+    poses = table.poses
+    pin(forms.corners, order[0], 0, 0.0, 0.0, heading, poses[0])
+    _lay(forms, table, 0)
+    for placed in range(1, len(order)):
         best, choice = -np.inf, -1
         middle_x, middle_y = poses[:placed, 1].mean(), poses[:placed, 2].mean()
         for k in range(habit.proposals):
             draws[placed, k, 4], draws[placed, k, 5] = draws[placed, 0, 4], draws[placed, 0, 5]
-            _propose(forms[placed], poses, outlines, placed, habit, draws[placed, k])
-            snugness = _snugness(poses, outlines, placed)
+            _propose(forms, order[placed], table, placed, habit, draws[placed, k])
+            snugness = _snugness(forms, table, placed)
             spread = math.hypot(poses[placed, 1] - middle_x, poses[placed, 2] - middle_y)
-            score = snugness - habit.pull * spread + 0.5 * draws[placed, k, 8]
+            score = snugness - habit.pull * spread + SCORE_NOISE * draws[placed, k, 8]
             if score > best:
                 best, choice = score, k
-        _propose(forms[placed], poses, outlines, placed, habit, draws[placed, choice])
         if choice < 0:
-            poses[placed, 0] = -1
-            break
-    return poses, outlines
+            return False
+        _propose(forms, order[placed], table, placed, habit, draws[placed, choice])
+    return True
 
 
-def random_poses(rng: np.random.Generator, habit: str | None = None) -> Poses:
+def _random_order(rng: np.random.Generator, ghosts: int, piece_set: PieceSet) -> np.ndarray:
+    """The forms to lay. The ghosts come first, and are copies of any but the two largest pieces."""
+    shapes = np.repeat(np.arange(len(piece_set.shapes)), piece_set.counts)
+    order = np.r_[rng.choice(shapes[min(2, len(shapes) - 1) :], ghosts), rng.permutation(shapes)]
+    for turned_over in range(len(piece_set.shapes), len(piece_set.forms.shapes)):
+        if rng.integers(2):
+            order[order == piece_set.forms.shapes[turned_over]] = turned_over
+    return order
+
+
+def random_poses(
+    rng: np.random.Generator, habit: str | None = None, piece_set: PieceSet = TANGRAM
+) -> Poses:
     """One valid figure, centred on the origin, of one of HABITS or else of a random one."""
     chosen = HABITS[habit or list(HABITS)[np.searchsorted(np.cumsum(MIXTURE), rng.random())]]
-    while True:
-        forms = np.r_[rng.choice(SET[2:], chosen.ghosts), rng.permutation(SET)]
-        forms[forms == FLIPPED - 1] += rng.integers(2)
-        draws = rng.random((len(forms), chosen.proposals, _DRAWS))
-        poses, outlines = _assemble(forms, EIGHTH * rng.integers(8), chosen, draws)
-        poses, outlines = poses[chosen.ghosts :], outlines[chosen.ghosts :]
+    forms, count = piece_set.forms, len(piece_set) + chosen.ghosts
+    widest = WIDEST if piece_set is TANGRAM else math.inf
+    shapes = (4,), forms.corners.shape[1:], forms.parts.shape[1:]
+    table = Table(*(np.zeros((count, *shape)) for shape in shapes))
+    for _ in range(PATIENCE):
+        order = _random_order(rng, chosen.ghosts, piece_set)
+        draws = rng.random((count, chosen.proposals, _DRAWS))
+        is_whole = _assemble(forms, order, EIGHTH * rng.integers(8), chosen, draws, table)
+        poses, outlines = table.poses[chosen.ghosts :], table.outlines[chosen.ghosts :]
         low, high = outlines.min((0, 1)), outlines.max((0, 1))
-        if poses[:, 0].min() >= 0 and (high - low).max() <= WIDEST:
+        if is_whole and (high - low).max() <= widest:
             poses[:, 1:3] -= (low + high) / 2
             return poses[np.argsort(poses[:, 0], kind="stable")]
+    raise InputError("the pieces could not be laid against each other")
 
 
-def fingerprint(poses: Poses) -> int:
+def fingerprint(poses: Poses, piece_set: PieceSet = TANGRAM) -> int:
     """Equal for figures whose silhouettes match after any turn, mirroring or shift.
 
     It is made of the silhouette's moments, so it doesn't depend on how the pieces lie in it.
     """
-    forms = poses[:, 0].astype(int)
-    z: Float[np.ndarray, "pieces 5"] = outlines_of(poses, 1.0) @ [1, 1j]
-    z = z - np.average(poses[:, 1:3] @ [1, 1j], weights=AREAS[forms])
-    a, b = z[:, :-1], z[:, 1:]
-    area = (a.conj() * b).imag / 2 * (np.arange(4) < CORNER_COUNT[forms, None])
-    polar = (area * (abs(a) ** 2 + (a * b.conj()).real + abs(b) ** 2)).sum()
-    second, third = (area * (a * a + a * b + b * b)).sum(), (area * (a + b) * (a * a + b * b)).sum()
-    return hash(tuple(int(1e5 * abs(moment) + 0.4142) for moment in (polar, second, third)))
+    z = as_complex(outlines_of(piece_set.forms.corners, poses, 1.0))
+    is_side = np.arange(z.shape[1] - 1) < piece_set.forms.sides[poses[:, 0].astype(int), None]
+
+    def fan(origin: complex) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The ends of every side, and the signed area of its triangle with the origin."""
+        a, b = z[:, :-1][is_side] - origin, z[:, 1:][is_side] - origin
+        return a, b, (a.conj() * b).imag / 2
+
+    a, b, area = fan(0j)
+    a, b, area = fan(area @ (a + b) / (3 * TOTAL_AREA))
+    polar = area @ (abs(a) ** 2 + (a * b.conj()).real + abs(b) ** 2)
+    second, third = area @ (a * a + a * b + b * b), area @ ((a + b) * (a * a + b * b))
+    return hash(tuple(int(MOMENT_STEPS * abs(m) + MOMENT_OFFSET) for m in (polar, second, third)))
 
 
 def distinct_figures(
-    seed: int, habit: str | None = None, share: slice = slice(0, 100)
+    seed: int, habit: str | None = None, share: slice = slice(0, 100), piece_set: PieceSet = TANGRAM
 ) -> Iterator[Poses]:
-    """An endless run of different figures.
+    """Different figures, for as long as the set has new ones.
 
-    Every silhouette belongs to one of 100 lots, so runs with disjoint `share`s never meet.
+    Every silhouette belongs to one of 100 buckets, so runs with disjoint `share`s never meet.
     """
-    rng, seen, lots = np.random.default_rng([seed, share.start]), set(), range(100)[share]
-    while True:
-        poses = random_poses(rng, habit)
-        if (mark := fingerprint(poses)) not in seen and mark % 100 in lots:
+    rng, seen, buckets = np.random.default_rng([seed, share.start]), set(), range(100)[share]
+    repeats = 0
+    while (repeats := repeats + 1) < PATIENCE:
+        poses = random_poses(rng, habit, piece_set)
+        if (mark := fingerprint(poses, piece_set)) not in seen and mark % 100 in buckets:
             seen.add(mark)
+            repeats = 0
             yield poses
 
 
-def generate(count: int, seed: int = 0, habit: str | None = None) -> list[tuple[Piece, ...]]:
+def generate(
+    count: int, seed: int = 0, habit: str | None = None, pieces: SetLike = TANGRAM
+) -> list[tuple[Piece, ...]]:
     """Different solved figures, with a leg of 1, centred on the origin."""
-    figures = distinct_figures(seed, habit)
-    return [pieces_of(next(figures)) for _ in range(count)]
+    piece_set = load_pieces(pieces)
+    figures = list(itertools.islice(distinct_figures(seed, habit, piece_set=piece_set), count))
+    if len(figures) < count:
+        raise InputError(f"only {len(figures)} different figures were found for these pieces")
+    return [pieces_of(poses, piece_set=piece_set) for poses in figures]
 
 
-def silhouette_of(pieces: tuple[Piece, ...]) -> Silhouette:
+def silhouette_of(pieces: Sequence[Piece]) -> Silhouette:
     """The region that pieces cover."""
-    parts = shapely.GeometryCollection([shapely.Polygon(piece.vertices) for piece in pieces])
-    return closed(parts, 1e-5 * pieces[0].leg)
+    union = union_of([shapely.Polygon(piece.vertices) for piece in pieces])
+    return sealed(union, HAIRLINE * pieces[0].leg)

@@ -11,7 +11,7 @@ from puzzle_io import InputError
 from puzzle_io.outcome import naming
 from puzzle_io.pictures import open_picture
 from tangram_jax.geometry.convex import outlines_of
-from tangram_jax.geometry.pieces import Poses
+from tangram_jax.geometry.pieces import CORNERS, Poses
 from tangram_jax.geometry.raster import Mask, paint
 from tangram_jax.render.cuts import LEG, SIZE
 
@@ -31,7 +31,7 @@ LIGHT_PIECE = 15  # TANGAN's darkest piece is 31
 
 def draw_pair(poses: Poses) -> tuple[Mask, Mask, UInt8[np.ndarray, "pieces size size"]]:
     """The pattern, the solution and a mask for each piece, for poses about the origin."""
-    outlines = outlines_of(poses, 1.0) * LEG + SIZE / 2
+    outlines = outlines_of(CORNERS, poses, 1.0) * LEG + SIZE / 2
     masks = np.zeros((len(poses), SIZE, SIZE), np.uint8)
     for mask, outline in zip(masks, outlines, strict=True):
         paint(mask, [outline], 255)

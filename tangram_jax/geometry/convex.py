@@ -1,6 +1,6 @@
 """Compiled tests on placed pieces, shared by the solver and the generator.
 
-An outline is five rows, closed by repeating its first corner, and a corner count.
+An outline is a row of `Forms.corners` or `Forms.parts`, closed and padded, with a count of sides.
 """
 
 import math
@@ -9,35 +9,43 @@ import numpy as np
 from jaxtyping import Float
 
 from puzzle_io.native import compiled
-from tangram_jax.geometry.pieces import CORNERS
-
-Outline = Float[np.ndarray, "5 2"]
+from tangram_jax.geometry.outlines import Outline
 
 
 @compiled
-def place(pose: Float[np.ndarray, "4"], size: float, out: Outline) -> None:
-    """Writes the corners of a pose, with the piece `size` times as large."""
+def place(outline: Outline, pose: Float[np.ndarray, "4"], size: float, out: Outline) -> None:
+    """Writes an outline in a pose, `size` times as large."""
     cos, sin = size * math.cos(pose[3]), size * math.sin(pose[3])
-    for k in range(5):
-        x, y = CORNERS[int(pose[0]), k, 0], CORNERS[int(pose[0]), k, 1]
+    for k in range(len(outline)):
+        x, y = outline[k, 0], outline[k, 1]
         out[k, 0], out[k, 1] = pose[1] + cos * x - sin * y, pose[2] + sin * x + cos * y
 
 
 @compiled
-def outlines_of(poses: Float[np.ndarray, "n 4"], size: float) -> Float[np.ndarray, "n 5 2"]:
+def outlines_of(
+    corners: Float[np.ndarray, "forms corners 2"], poses: Float[np.ndarray, "n 4"], size: float
+) -> Float[np.ndarray, "n corners 2"]:
     """The corners of each pose."""
-    outlines = np.zeros((len(poses), 5, 2))
+    outlines = np.zeros((len(poses), corners.shape[1], 2))
     for k in range(len(poses)):
-        place(poses[k], size, outlines[k])
+        place(corners[int(poses[k, 0])], poses[k], size, outlines[k])
     return outlines
 
 
 @compiled
-def pin(form: int, corner: int, x: float, y: float, heading: float, out: np.ndarray) -> None:
+def pin(
+    corners: Float[np.ndarray, "forms corners 2"],
+    form: int,
+    corner: int,
+    x: float,
+    y: float,
+    heading: float,
+    out: Float[np.ndarray, "4"],
+) -> None:
     """Writes the pose with a corner at (x, y), and the side after that corner along `heading`."""
-    cx, cy = CORNERS[form, corner, 0], CORNERS[form, corner, 1]
+    cx, cy = corners[form, corner, 0], corners[form, corner, 1]
     angle = heading - math.atan2(
-        CORNERS[form, corner + 1, 1] - cy, CORNERS[form, corner + 1, 0] - cx
+        corners[form, corner + 1, 1] - cy, corners[form, corner + 1, 0] - cx
     )
     cos, sin = math.cos(angle), math.sin(angle)
     out[0], out[1], out[2], out[3] = form, x - cos * cx + sin * cy, y - sin * cx - cos * cy, angle
@@ -68,7 +76,7 @@ def clearance(outline: Outline, sides: int, points: np.ndarray, count: int) -> t
 
 @compiled
 def overlaps(first: Outline, first_sides: int, second: Outline, sides: int, slack: float) -> bool:
-    """Whether two pieces reach more than `slack` into each other."""
+    """Whether two convex outlines reach more than `slack` into each other."""
     return (
         clearance(first, first_sides, second, sides)[0] < -slack
         and clearance(second, sides, first, first_sides)[0] < -slack

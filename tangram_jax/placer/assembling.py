@@ -10,8 +10,8 @@ from tangram_jax.geometry.raster import painted
 from tangram_jax.geometry.silhouette import Silhouette, closed, leg_of
 from tangram_jax.placer import canvas as canvases
 from tangram_jax.placer.canvas import CELLS_PER_LEG, NO_PIECE
-from tangram_jax.solver.outline import MARGIN
 
+MARGIN = 0.25  # legs of empty cells around the figure
 EDGE_ROOM = 28
 SEAM = 0.03  # legs: half the width of the cracks that are closed first
 

@@ -11,7 +11,8 @@ import cv2
 import numpy as np
 from jaxtyping import Float, UInt8
 
-from tangram_jax.geometry.convex import compiled, outlines_of, outward, pin
+from puzzle_io.native import compiled
+from tangram_jax.geometry.convex import outlines_of, outward, pin
 from tangram_jax.geometry.pieces import CORNERS, DISTINCT_CORNERS, TOTAL_AREA, Poses
 from tangram_jax.geometry.raster import paint
 from tangram_jax.solver.outline import Edges, straight_edges
@@ -49,7 +50,7 @@ def edges_of(canvas: Canvas, room: int) -> Float[np.ndarray, "room 5"]:
 def without(canvas: Canvas, pose: Float[np.ndarray, "4"]) -> Canvas:
     """The canvas less one piece, and less the slivers that a slight misfit leaves."""
     mask = canvas.mask.copy()
-    paint(mask, [outlines_of(pose[None], 1.0)[0] * canvas.leg], 0)
+    paint(mask, [outlines_of(CORNERS, pose[None], 1.0)[0] * canvas.leg], 0)
     return Canvas(cv2.morphologyEx(mask, cv2.MORPH_OPEN, _SLIVER), canvas.leg)
 
 
@@ -63,7 +64,7 @@ def pose_of(edge: np.ndarray, end: int, choice: int, correction: np.ndarray) -> 
         edge[0] + along * edge[2] - across * edge[3],
         edge[1] + along * edge[3] + across * edge[2],
     )
-    pin(form, side, x, y, math.atan2(edge[3], edge[2]), pose)
+    pin(CORNERS, form, side, x, y, math.atan2(edge[3], edge[2]), pose)
     pose[3] += correction[2] * CORRECTION_UNITS[2]
     return pose
 

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from tangram_jax.geometry.convex import outlines_of
-from tangram_jax.geometry.pieces import KIND_OF_FORM, KINDS, Poses
+from tangram_jax.geometry.pieces import CORNERS, KIND_OF_FORM, KINDS, Poses
 from tangram_jax.geometry.raster import paint
 from tangram_jax.placer import canvas as canvases
 from tangram_jax.placer.canvas import CELLS_PER_LEG, NO_PIECE, Canvas
@@ -33,7 +33,7 @@ def _untidy(poses: Poses, rng: np.random.Generator) -> tuple[Canvas, Poses]:
     centres = (poses[:, 1:3] @ [1, 1j]) * np.exp(1j * turn) * (1 + 0.03 * mess * rng.random())
     poses = np.column_stack([poses[:, 0], centres.real, centres.imag, poses[:, 3] + turn])
     poses += mess * SLIP * rng.normal(size=poses.shape)
-    outlines, zoom = outlines_of(poses, 1.0), CELLS_PER_LEG * _OVERSAMPLING
+    outlines, zoom = outlines_of(CORNERS, poses, 1.0), CELLS_PER_LEG * _OVERSAMPLING
     corner = outlines.min((0, 1)) - rng.uniform(0.3, 0.35, 2)
     columns, rows = ((outlines.max((0, 1)) + 0.3 - corner) * zoom).astype(int)
     mask = np.zeros((rows, columns), np.uint8)

@@ -2,33 +2,44 @@
 
 import functools
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from puzzle_io.clock import Deadline
-from tangram_jax.geometry.check import Fit, check
-from tangram_jax.geometry.pieces import TOTAL_AREA, Piece, Poses, pieces_of
+from tangram_jax.geometry.check import Fit, fit_of
+from tangram_jax.geometry.outlines import as_complex
+from tangram_jax.geometry.pieces import TOTAL_AREA, Piece, PieceSet, Poses, pieces_of
 from tangram_jax.geometry.silhouette import Silhouette, closed, leg_of
-from tangram_jax.solver import search
-from tangram_jax.solver.corners import Field
-from tangram_jax.solver.outline import CELLS_PER_LEG, Outline, outline_of
-from tangram_jax.solver.polish import polish
+from tangram_jax.solver.arrangements import Arrangements
+from tangram_jax.solver.corners import Leniency
+from tangram_jax.solver.edges import EDGE
+from tangram_jax.solver.outline import Tracing, angle_step, trace
+from tangram_jax.solver.polish import Layout, polish
+from tangram_jax.solver.search import Search
 
-NODES_PER_PAUSE = 200
-CRACK = 0.05  # legs: half the width of the widest seam that is closed
-SAME_POSE = 0.12  # legs, on every corner
-MAX_REJECTIONS = 4  # fillings that one attempt may offer in vain
+PAIRS_PER_PAUSE = 2_000_000  # of edges, between looks at the clock: some milliseconds
+CRACK = 0.36  # of the deviation allowed: half the width of the widest seam that is closed
+SEAMLESS = 0.97  # of the perimeter: if closing seams leaves more, there were none
+ROUNDING = 0.5  # of the deviation allowed: what a right angle may have lost
+PROBE = 0.58  # of the thinnest piece's inradius
+PROBE_TOLERANCES = 6  # a larger probe would overlook pockets that are no noise
+SETTLED, EXACTLY_SETTLED = 1e-3, 1e-9  # legs: the last step of polishing a picture, or polygons
+REJECTION_NODES = 300  # what verifying a filling in vain costs an attempt
+GROWTH = 3  # of an attempt's nodes from one round to the next
+MOST_ROUNDS = 30  # more than anybody waits for
+QUICK_PIECES = 7  # each piece beyond these earns the lenient attempts one more round
 
 
 class Attempt(NamedTuple):
+    """One way to read the outline, and the nodes that it gets in the first round."""
+
     tolerance: float  # legs
     erosion: float  # legs by which blur or seams have moved the outline inwards
     skips: int
     close_cracks: bool
     nodes: int
-    least_iou: float = 0.0
 
 
 def _schedule() -> Iterator[Attempt]:
@@ -44,7 +55,16 @@ def _schedule() -> Iterator[Attempt]:
 
 
 SCHEDULE = tuple(_schedule())
-FOR_POLYGONS = Attempt(0.004, 0, 0, False, 1500, 0.999)  # a near fit must not come first
+EXACT = Attempt(0.004, 0, 0, False, 20_000)  # for polygons: a near fit must not come first
+
+
+class Figure(NamedTuple):
+    """What is to be filled, and with what."""
+
+    given: Silhouette  # fits are measured against this
+    region: Silhouette  # the same without specks and hairlines
+    grain: float  # the size of a pixel, or 0
+    piece_set: PieceSet
 
 
 class Filling(NamedTuple):
@@ -52,87 +72,111 @@ class Filling(NamedTuple):
 
     pieces: tuple[Piece, ...]
     fit: Fit | None = None
+    layout: Layout | None = None
+    tracing: Tracing | None = None  # in whose legs the layout is
 
     @property
     def solves(self) -> bool:
         return self.fit is not None and not self.fit.faults
 
 
-def _field(outline: Outline, attempt: Attempt) -> tuple[Field, float]:
-    """The field in the legs that the attempt assumes, and their size in the outline's."""
-    size = math.sqrt(1 + attempt.erosion * outline.perimeter / TOTAL_AREA)
-    edges = outline.edges.copy()
-    edges[:, :2] += attempt.erosion * edges[:, [3, 2]] * [1, -1]
-    edges[:, [0, 1, 4]] /= size
-    inset = max(attempt.tolerance, 2 / CELLS_PER_LEG) + attempt.erosion
-    field = Field(
-        edges, outline.mask, CELLS_PER_LEG * size, inset, attempt.tolerance, attempt.skips
-    )
-    return field, size
+def leniency_of(attempt: Attempt, piece_set: PieceSet) -> Leniency:
+    """What an attempt lets the search put down to noise."""
+    rounding = 0.0 if attempt is EXACT else ROUNDING * piece_set.limits.deviation
+    probe = min(PROBE * piece_set.inradii.min(), PROBE_TOLERANCES * attempt.tolerance)
+    return Leniency(attempt.tolerance, rounding, float(probe), attempt.skips)
 
 
-def same_arrangement(first: tuple[Piece, ...], second: tuple[Piece, ...]) -> bool:
-    """Whether two sets of pieces differ only by swapping twins and by small slips."""
+def edges_for(tracing: Tracing, attempt: Attempt) -> tuple[np.ndarray, float]:
+    """The edges in the legs that the attempt assumes, and the size of those in the tracing's."""
+    size = math.sqrt(1 + max(attempt.erosion * tracing.perimeter / TOTAL_AREA, -0.5))
+    edges = np.zeros(len(tracing.edges), EDGE)
+    edges["direction"], edges["is_new"] = as_complex(tracing.edges[:, 2:4]), True
+    outward = -1j * edges["direction"]
+    edges["start"] = (as_complex(tracing.edges[:, :2]) + attempt.erosion * outward) / size
+    edges["length"] = tracing.edges[:, 4] / size
+    edges["play"] = attempt.tolerance / edges["length"]
+    return edges, size
 
-    def matches(p: Piece, q: Piece) -> bool:
-        if p.kind != q.kind or math.dist(p.center, q.center) > SAME_POSE * p.leg:
-            return False
-        apart = np.linalg.norm(p.vertices[:, None] - q.vertices, axis=-1)
-        return apart.min(1).max() < SAME_POSE * p.leg
 
-    return all(any(matches(p, q) for q in second) for p in first)
+class _Run:
+    """An attempt under way."""
+
+    def __init__(self, figure: Figure, tracing: Tracing, attempt: Attempt) -> None:
+        self.figure, self.tracing, self.attempt = figure, tracing, attempt
+        edges, self.size = edges_for(tracing, attempt)
+        self.search = Search(edges, figure.piece_set, leniency_of(attempt, figure.piece_set))
+
+    @functools.cached_property
+    def _offered(self) -> Arrangements:
+        return Arrangements(self.figure.piece_set)
+
+    def _pieces(self, poses: Poses, size: float) -> tuple[Piece, ...]:
+        return pieces_of(poses, self.tracing.leg * size, self.tracing.origin, self.figure.piece_set)
+
+    def _verified(self, poses: Poses) -> Filling:
+        piece_set, size = self.figure.piece_set, self.size
+        settled = SETTLED if self.figure.grain else EXACTLY_SETTLED
+        rough = Layout(poses * [1, size, size, 1], size)
+        layout = polish(
+            rough, piece_set.forms, self.tracing.samples, angle_step(piece_set), settled
+        )
+        pieces = self._pieces(layout.poses / [1, layout.size, layout.size, 1], layout.size)
+        placed = [(piece.kind, piece.vertices) for piece in pieces]
+        fit = fit_of(placed, pieces[0].leg, self.figure.given, piece_set)
+        return Filling(pieces, fit, layout, self.tracing)
+
+    def advance(self, nodes: float, deadline: Deadline) -> Iterator[Filling]:
+        """The fillings within so many more nodes. After a solution, it goes on to the end."""
+        pause = max(1, PAIRS_PER_PAUSE // self.search.stack.edges.shape[1] ** 2)
+        while nodes > 0 and not self.search.is_finished:
+            deadline.check()
+            poses, visited = self.search.resume(int(min(nodes, pause)))
+            nodes -= visited
+            if poses is not None and self._offered.add(poses):
+                filling = self._verified(poses)
+                nodes = math.inf if filling.solves else nodes - REJECTION_NODES
+                yield filling
+        yield Filling(self._pieces(self.search.fullest, self.size), tracing=self.tracing)
 
 
-def _run(
-    silhouette: Silhouette, outline: Outline, attempt: Attempt, deadline: Deadline
+def schedule_for(figure: Figure) -> list[Attempt]:
+    """The attempts whose fillings can pass the set's limits, strictest first."""
+    limit = figure.piece_set.limits.deviation
+    attempts = [a for a in SCHEDULE if a.tolerance <= 1.1 * limit and abs(a.erosion) < limit / 2]
+    return attempts if figure.grain else [EXACT, *attempts]
+
+
+def fillings(
+    figure: Figure, attempts: Sequence[Attempt], deadline: Deadline, rounds: int = MOST_ROUNDS
 ) -> Iterator[Filling]:
-    field, size = _field(outline, attempt)
-    stack, nodes, rejections = search.new_stack(), attempt.nodes, 0
-    offered: list[tuple[Piece, ...]] = []
+    """Failed fillings, and the solutions of the first attempt that has any.
 
-    def rescaled(poses: Poses) -> Poses:
-        return poses * [1, size, size, 1]
-
-    while stack.depth[0] >= 0 and nodes > 0 and rejections < MAX_REJECTIONS:
-        deadline.check()
-        poses, visited = search.resume(field, stack, min(nodes, NODES_PER_PAUSE))
-        nodes -= visited
-        if poses is None or any(same_arrangement(pieces_of(poses), seen) for seen in offered):
-            continue
-        offered.append(pieces_of(poses))
-        poses, fitted = polish(rescaled(poses), size, outline.samples)
-        pieces = pieces_of(poses / [1, fitted, fitted, 1], outline.leg * fitted, outline.origin)
-        filling = Filling(pieces, check([(p.kind, p.vertices) for p in pieces], silhouette))
-        if filling.fit and filling.fit.iou < attempt.least_iou:
-            continue
-        if filling.solves:  # the caller only comes back if it wants every solution
-            nodes = 100 * attempt.nodes
-        rejections += not filling.solves
-        yield filling
-    yield Filling(
-        pieces_of(stack.fullest[stack.fullest[:, 0] >= 0], outline.leg * size, outline.origin)
-    )
-
-
-def fillings(silhouette: Silhouette, grain: float, deadline: Deadline | float) -> Iterator[Filling]:
-    """Failed attempts, then the solutions of the first attempt that has any.
-
-    Raises TimeoutError at `deadline`.
+    The attempts take turns, with more nodes each round. Those that skip no corner are searched
+    to the end. Raises TimeoutError at `deadline`.
     """
 
     @functools.cache
-    def outline(close_cracks: bool) -> Outline | None:
-        region = closed(silhouette, CRACK * leg_of(silhouette)) if close_cracks else silhouette
-        if close_cracks and not 0 < region.length < 0.97 * silhouette.length:
-            return None
-        return outline_of(region, leg_of(region), grain)
+    def tracing(close_cracks: bool) -> Tracing | None:
+        region = figure.region
+        if close_cracks:
+            region = closed(region, CRACK * figure.piece_set.limits.deviation * leg_of(region))
+            if not 0 < region.length < SEAMLESS * figure.region.length:
+                return None
+        return trace(region, figure.grain, figure.piece_set)
 
-    for attempt in SCHEDULE if grain else (FOR_POLYGONS, *SCHEDULE):
-        if (traced := outline(attempt.close_cracks)) is None:
-            continue
-        solved = False
-        for filling in _run(silhouette, traced, attempt, Deadline.of(deadline)):
-            solved |= filling.solves
-            yield filling
-        if solved:
-            return
+    runs: Iterable[_Run] = (
+        _Run(figure, traced, a) for a in attempts if (traced := tracing(a.close_cracks))
+    )
+    for round_ in range(rounds):
+        unfinished = []
+        for run in runs:
+            solved = False
+            for filling in run.advance(run.attempt.nodes * GROWTH**round_, deadline):
+                solved |= filling.solves
+                yield filling
+            if solved:
+                return
+            is_spent = run.attempt.skips and round_ + QUICK_PIECES >= len(figure.piece_set)
+            unfinished += [] if run.search.is_finished or is_spent else [run]
+        runs = unfinished

@@ -1,150 +1,129 @@
-"""The corners of the uncovered region, and the pieces that fit them."""
+"""Finds the convex corners of the uncovered region."""
 
 import math
 from typing import NamedTuple
 
 import numpy as np
-from jaxtyping import Float, Int, UInt8
 
-from tangram_jax.geometry.convex import clearance, compiled, outward, overlaps, pin, place
-from tangram_jax.geometry.pieces import CORNER_COUNT, CORNERS, DISTINCT_CORNERS, KIND_OF_FORM, SET
-from tangram_jax.solver.outline import Edges
+from puzzle_io.native import compiled, subroutine
+from tangram_jax.solver.edges import Edge, cross, dot
 
-PIECES = len(SET)
-SHARPEST, BLUNTEST = math.radians(36), math.radians(150)
-ANGLE_SLACK = math.radians(9)
-ROUNDING = 0.07  # legs that blur or the frame may take off a right angle
-INSIDE_STEP = 0.06
+CORNER = np.dtype(
+    [
+        ("at", "c16"),
+        ("probe", "c16"),  # a point just inside it
+        ("angle", "f8"),
+        ("doubt", "f8"),  # from 0 where its edges meet, to 1 where they stop farthest short
+        ("error", "f8"),  # legs by which it may be off along an edge
+        ("edges", "i8", 2),  # ARRIVING and LEAVING, as are the next three
+        ("along", "f8", 2),  # how far from each edge's start it lies
+        ("span", "f8", 2),  # legs to the next convex corner, or infinity
+        ("span_error", "f8", 2),
+        ("is_open", "?"),  # there is room in it, and it isn't put down to noise
+        ("is_crisp", "?"),  # it is surely a corner, so it must be filled
+    ],
+    align=True,
+)
+Corner = np.void
+ARRIVING, LEAVING = 0, 1
 
-
-def _corner_table() -> tuple[np.ndarray, np.ndarray]:
-    """Each corner's angle, and its step when both its sides move in by one."""
-    angles, inward = np.zeros(CORNERS.shape[:2]), np.zeros(CORNERS.shape)
-    for form, count in enumerate(CORNER_COUNT):
-        ring = CORNERS[form, :count] @ [1, 1j]
-        ahead, behind = np.roll(ring, -1) - ring, np.roll(ring, 1) - ring
-        angle = np.angle(behind / ahead)
-        step = (ahead / abs(ahead) + behind / abs(behind)) / np.sin(angle)
-        around = np.arange(5) % count
-        angles[form], inward[form] = angle[around], np.stack([step.real, step.imag], 1)[around]
-    return angles, inward
-
-
-CORNER_ANGLES, INWARD = _corner_table()
-
-
-class Field(NamedTuple):
-    """The region to fill, and how strictly."""
-
-    edges: Edges
-    mask: UInt8[np.ndarray, "rows columns"]
-    cells_per_leg: float
-    inset: float  # a piece must lie on the mask once its sides are moved in by this
-    tolerance: float
-    skips: int  # corners that may be put down to noise
+SHARPEST = math.radians(7)  # a sharper wedge is a seam
+BLUNTEST = math.radians(172)
+BLUNTEST_CRISP = math.radians(151)  # a blunter corner may be a bend in a side
+CRISP_DOUBT = 0.6
+CRISP_PLAY = 0.1  # radians
+ROOM = 0.6  # of the probe's radius, that must be free around it
+COVERED = 0.95  # of the probe's radius: a nearer edge that faces away from it has covered it
+SAME_PROBE = 0.03  # legs
 
 
-class Table(NamedTuple):
-    """What lies on the table at one node, with room to work."""
+class Leniency(NamedTuple):
+    """How much of what the search sees may be noise."""
 
-    poses: Float[np.ndarray, "pieces 4"]
-    outlines: Float[np.ndarray, "pieces+1 5 2"]  # the last is scratch
-    edges: Edges  # the silhouette's, then the pieces' reversed
-    skipped: Float[np.ndarray, "skips 2"]
-    left: Int[np.ndarray, "kinds"]
-    trial: Float[np.ndarray, "options 4"]
+    tolerance: float  # legs by which an edge may be out of place
+    rounding: float  # legs that blur or the frame may take off a right angle
+    probe: float  # legs: the radius of a disc that fits into any real corner
+    skips: int  # corners that may be left unfilled
 
 
-@compiled
-def _on_mask(field: Field, x: float, y: float) -> bool:
-    row, column = int(y * field.cells_per_leg), int(x * field.cells_per_leg)
-    rows, columns = field.mask.shape
-    return 0 <= row < rows and 0 <= column < columns and field.mask[row, column] > 0
+@subroutine
+def _meet(arriving: Edge, leaving: Edge, leniency: Leniency, corner: Corner) -> bool:
+    """Whether two edges form a convex corner. If so, it is written."""
+    sine = cross(arriving["direction"], leaving["direction"])
+    if sine < math.sin(SHARPEST):
+        return False
+    offset = leaving["start"] - arriving["start"]
+    run_in = cross(offset, leaving["direction"]) / sine
+    start_out = cross(offset, arriving["direction"]) / sine
+    shortest = min(run_in, leaving["length"] - start_out)
+    if shortest < ROOM * leniency.probe + leniency.tolerance:
+        return False
+    cosine = -dot(arriving["direction"], leaving["direction"])
+    narrowness = (1 + cosine) / sine  # legs along a side, for each leg of room
+    short = max(run_in - arriving["length"], -start_out, 0.0)
+    doubt = short / ((leniency.rounding + leniency.tolerance) * max(narrowness, 1.0))
+    if doubt > 1 or cosine < math.cos(BLUNTEST):
+        return False
+    corner["at"] = arriving["start"] + run_in * arriving["direction"]
+    corner["probe"] = corner["at"] + leniency.probe * leaving["direction"] * (narrowness + 1j)
+    corner["angle"], corner["doubt"] = math.atan2(sine, cosine), doubt
+    corner["error"] = leniency.tolerance / sine
+    corner["along"][ARRIVING], corner["along"][LEAVING] = run_in, start_out
+    corner["is_open"] = shortest > ROOM * leniency.probe * narrowness
+    is_steady = max(arriving["play"], leaving["play"]) < CRISP_PLAY + leniency.tolerance
+    corner["is_crisp"] = doubt < CRISP_DOUBT and is_steady and corner["angle"] < BLUNTEST_CRISP
+    return True
 
 
-@compiled
-def _fits(field: Field, table: Table, placed: int, pose: np.ndarray) -> bool:
-    form, outline = int(pose[0]), table.outlines[PIECES]
-    sides = CORNER_COUNT[form]
-    place(pose, 1.0, outline)
-    for k in range(placed):
-        other_sides = CORNER_COUNT[int(table.poses[k, 0])]
-        if overlaps(table.outlines[k], other_sides, outline, sides, 1.3 * field.tolerance):
-            return False
-    cos, sin = field.inset * math.cos(pose[3]), field.inset * math.sin(pose[3])
-    for k in range(sides + 1):
-        outline[k, 0] += cos * INWARD[form, k, 0] - sin * INWARD[form, k, 1]
-        outline[k, 1] += sin * INWARD[form, k, 0] + cos * INWARD[form, k, 1]
-        if not _on_mask(field, outline[k, 0], outline[k, 1]):
-            return False
-    for k in range(sides):
-        nx, ny, length = outward(outline, k)
-        for step in range(1, int(length / INSIDE_STEP) + 1):
-            along = step * INSIDE_STEP
-            if not _on_mask(field, outline[k, 0] - ny * along, outline[k, 1] + nx * along):
+@subroutine
+def _has_room(edges: np.ndarray, corner: Corner, radius: float) -> bool:
+    for k in range(len(edges)):
+        if k != corner["edges"][ARRIVING] and k != corner["edges"][LEAVING]:
+            seen = (corner["probe"] - edges[k]["start"]) * edges[k]["direction"].conjugate()
+            beyond = max(-seen.real, seen.real - edges[k]["length"], 0.0)
+            needed = radius * (ROOM if seen.imag > 0 else COVERED)
+            if beyond * beyond + seen.imag * seen.imag < needed * needed:
                 return False
     return True
 
 
-@compiled
-def is_open(field: Field, table: Table, placed: int, x: float, y: float, room: float) -> bool:
-    """Whether a spot is on the silhouette, with `room` to every piece."""
-    if not _on_mask(field, x, y):
-        return False
-    spot = table.outlines[PIECES]
-    spot[0, 0], spot[0, 1] = x, y
-    for k in range(placed):
-        if clearance(table.outlines[k], CORNER_COUNT[int(table.poses[k, 0])], spot, 1)[0] < room:
-            return False
-    return True
+@subroutine
+def _look_along(corners: np.ndarray, own: int, way: int) -> None:
+    """Measures one edge of a corner up to the next corner, and yields to a sharper one in it."""
+    corner, nearest = corners[own], np.inf
+    corner["span"][way] = np.inf
+    for k in range(len(corners)):
+        other = corners[k]
+        for other_way in (ARRIVING, LEAVING):
+            if k == own or other["edges"][other_way] != corner["edges"][way]:
+                continue
+            ahead = (other["along"][other_way] - corner["along"][way]) * (2 * way - 1)
+            error = corner["error"] + other["error"]
+            if abs(ahead) < error:
+                if other_way == way and other["angle"] < corner["angle"]:
+                    corner["is_open"] = False
+            elif 0 < ahead < nearest + (error if other_way != way else -error):
+                is_end = other_way != way and other["is_crisp"]
+                nearest, corner["span_error"][way] = ahead, error
+                corner["span"][way] = ahead if is_end else np.inf
 
 
 @compiled
-def corner_between(arriving: np.ndarray, leaving: np.ndarray, tolerance: float) -> tuple:
-    """Where two edges form a convex corner, its angle, and how far they stop short of it."""
-    none = (0.0, 0.0, 0.0, np.inf)
-    sine = arriving[2] * leaving[3] - arriving[3] * leaving[2]
-    if sine < math.sin(BLUNTEST):
-        return none
-    dx, dy = leaving[0] - arriving[0], leaving[1] - arriving[1]
-    run_in = (dx * leaving[3] - dy * leaving[2]) / sine
-    start_out = (dx * arriving[3] - dy * arriving[2]) / sine
-    short = max(run_in - arriving[4], -start_out, 0.0)
-    if short > 0.6 or run_in < 0.1 + tolerance or leaving[4] - start_out < 0.1 + tolerance:
-        return none
-    angle = math.atan2(sine, -(arriving[2] * leaving[2] + arriving[3] * leaving[3]))
-    allowed = (ROUNDING + tolerance) / math.tan(min(angle, math.pi / 2) / 2)
-    if angle < SHARPEST or short > allowed:
-        return none
-    return (
-        arriving[0] + run_in * arriving[2],
-        arriving[1] + run_in * arriving[3],
-        angle,
-        short / allowed,
-    )
-
-
-@compiled
-def fill_corner(
-    field: Field, table: Table, placed: int, corner: tuple, heading: float, flush: int, most: int
+def find_corners(
+    edges: np.ndarray, skipped: np.ndarray, leniency: Leniency, corners: np.ndarray
 ) -> int:
-    """Lists the pieces that fit a corner, and stops at `most`.
-
-    `flush` says which side they follow: 1 the leaving one, at `heading`, 2 the other, 3 either.
-    """
-    x, y, angle, _ = corner
+    """Writes the corners, and returns their number. `skipped` holds the probes of false ones."""
     count = 0
-    for k in range(len(DISTINCT_CORNERS)):
-        form, which = DISTINCT_CORNERS[k, 0], DISTINCT_CORNERS[k, 1]
-        spare = angle - CORNER_ANGLES[form, which]
-        if table.left[KIND_OF_FORM[form]] == 0 or spare < -ANGLE_SLACK:
-            continue
-        for side in (1, 2):
-            if (
-                flush & side
-                and count < most
-                and not (flush == 3 and side == 2 and abs(spare) < 0.01)
-            ):
-                pin(form, which, x, y, heading + spare * (side - 1), table.trial[count])
-                count += _fits(field, table, placed, table.trial[count])
+    for a in range(len(edges)):
+        for b in range(len(edges)):
+            if count < len(corners) and _meet(edges[a], edges[b], leniency, corners[count]):
+                corner, count = corners[count], count + 1
+                corner["edges"][ARRIVING], corner["edges"][LEAVING] = a, b
+                is_open = corner["is_open"] and _has_room(edges, corner, leniency.probe)
+                for probe in skipped:
+                    is_open = is_open and abs(probe - corner["probe"]) > SAME_PROBE
+                corner["is_open"], corner["is_crisp"] = is_open, is_open and corner["is_crisp"]
+    for k in range(count):
+        for way in (ARRIVING, LEAVING):
+            _look_along(corners[:count], k, way)
     return count

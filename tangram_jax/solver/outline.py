@@ -1,5 +1,6 @@
 """Describes a silhouette by its straight edges, in legs."""
 
+import functools
 import math
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -7,31 +8,48 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 import shapely
-from jaxtyping import Float, UInt8
+from jaxtyping import Complex, Float
 
-from tangram_jax.geometry.convex import compiled
-from tangram_jax.geometry.raster import paint
-from tangram_jax.geometry.silhouette import Silhouette
+from puzzle_io.native import compiled
+from tangram_jax.geometry.outlines import STRAIGHT, angles_of, as_complex
+from tangram_jax.geometry.pieces import PieceSet
+from tangram_jax.geometry.silhouette import Silhouette, leg_of
 
-CELLS_PER_LEG = 64
-MARGIN = 0.25  # legs of empty cells around the figure
-SHORTEST_EDGE = 0.11
+SHORTEST_EDGE = 0.11  # legs: in a picture, a shorter one may be a rounded tip
+SHORTEST_EXACT_EDGE = 0.02
 MAX_EDGES = 96  # seven pieces have 23 sides, which others may cut into a few more
+TRACE_STEP = 1 / 16  # legs
 SAMPLE_STEP = 0.08
-WOBBLE = 0.018  # legs that a straight edge may stray from its line, beyond the pixel grid
+WOBBLE = 0.018  # legs that a straight edge in a picture may stray from its line
+PIXEL_WOBBLE = 1.1  # pixels, where that is more
+EXACT_WOBBLE = 1e-4  # legs: OpenCV simplifies in single precision
+ANGLE_PLAY = 1.5  # wobbles by which one end of an edge may be turned
+MOST_DIRECTIONS = 12  # in half a turn: a finer family of directions would take in every edge
 
 # An edge is `(x, y, dx, dy, length)`: its start and unit direction, with the inside towards
 # `(-dy, dx)`.
 Edges = Float[np.ndarray, "edges 5"]
+Samples = Complex[np.ndarray, "samples 2"]  # points of the edges, with outward normals
 
 
-class Outline(NamedTuple):
+class Tracing(NamedTuple):
+    """A silhouette in legs from its centroid."""
+
     origin: Float[np.ndarray, "2"]  # where (0, 0) lies in the input
     leg: float  # in the input's units
     perimeter: float
     edges: Edges
-    samples: Float[np.ndarray, "samples 4"]  # points of the edges, with outward normals
-    mask: UInt8[np.ndarray, "rows columns"]
+    samples: Samples
+
+
+@functools.lru_cache
+def angle_step(piece_set: PieceSet) -> float:
+    """The angle of which all the set's angles are multiples, or else half a turn."""
+    angles = np.concatenate([angles_of(shape.outline) for shape in piece_set.shapes])
+    for step in math.pi / np.arange(1, MOST_DIRECTIONS + 1):
+        if np.abs((angles + step / 2) % step - step / 2).max() < STRAIGHT:
+            return float(step)
+    return math.pi
 
 
 @compiled
@@ -66,16 +84,16 @@ def _edges_of(ring: Float[np.ndarray, "n 2"], wobble: float) -> Edges:
     edges = np.empty((len(breaks), 5))
     for edge, first, last in zip(edges, breaks, [*breaks[1:], breaks[0] + len(ring)], strict=True):
         _fit_edge(ring, int(first), int(last), edge)
-    return edges[edges[:, 4] > SHORTEST_EDGE]
+    return edges
 
 
-def _squared_up(edges: Edges, wobble: float) -> Edges:
-    """Turns edges onto a common family of 45° steps, where their own error allows that."""
+def _squared_up(edges: Edges, wobble: float, step: float) -> Edges:
+    """Turns edges onto common directions `step` apart, where their own error allows that."""
     angle, length = np.arctan2(edges[:, 3], edges[:, 2]), edges[:, 4]
-    play, weight = 1.5 * wobble / length, length**3
+    play, weight = ANGLE_PLAY * wobble / length, length**3
     settled = np.zeros(len(edges), bool)
     while not settled.all():
-        off = (angle - angle[:, None] + np.pi / 8) % (np.pi / 4) - np.pi / 8
+        off = (angle - angle[:, None] + step / 2) % step - step / 2
         agrees = (np.abs(off) <= play) & ~settled
         leader = np.argmax(np.where(settled, -1, agrees @ weight))
         family = agrees[leader]
@@ -87,32 +105,38 @@ def _squared_up(edges: Edges, wobble: float) -> Edges:
     return np.column_stack([start, direction, length])
 
 
-def straight_edges(rings: Sequence[Float[np.ndarray, "n 2"]], wobble: float) -> Edges:
+def straight_edges(
+    rings: Sequence[Float[np.ndarray, "n 2"]],
+    wobble: float,
+    step: float = math.pi / 4,
+    shortest: float = SHORTEST_EDGE,
+    most: int = MAX_EDGES,
+) -> Edges:
     """The longest edges of some densely traced rings, longest first."""
     edges = np.concatenate([np.empty((0, 5)), *(_edges_of(ring, wobble) for ring in rings)])
-    return _squared_up(edges[np.argsort(-edges[:, 4])[:MAX_EDGES]], wobble)
+    edges = edges[edges[:, 4] > shortest]
+    return _squared_up(edges[np.argsort(-edges[:, 4])[:most]], wobble, step)
 
 
-def _samples(edges: Edges) -> Float[np.ndarray, "samples 4"]:
+def _samples(edges: Edges) -> Samples:
     counts = np.ceil(edges[:, 4] / SAMPLE_STEP).astype(int)
-    x, y, dx, dy, length = np.repeat(edges, counts, 0).T
-    along = np.concatenate([(np.arange(n) + 0.5) / n for n in counts] or [[]]) * length
-    return np.stack([x + along * dx, y + along * dy, dy, -dx], 1)
+    owners = np.repeat(edges, counts, 0)
+    along = np.concatenate([(np.arange(n) + 0.5) / n for n in counts] or [[]]) * owners[:, 4]
+    directions = as_complex(owners[:, 2:4])
+    return np.stack([as_complex(owners[:, :2]) + along * directions, -1j * directions], 1)
 
 
-def outline_of(silhouette: Silhouette, leg: float, grain: float) -> Outline:
-    """The outline, where `grain` is the size of a pixel in the input's units."""
-    low, high = np.reshape(silhouette.bounds, (2, 2))
-    origin = low - MARGIN * leg
-    parts = shapely.get_parts(
-        shapely.orient_polygons(silhouette.segmentize(max(leg / 16, 2 * grain)))
+def trace(silhouette: Silhouette, grain: float, piece_set: PieceSet) -> Tracing:
+    """The silhouette's edges, where `grain` is the size of a pixel in the input's units."""
+    leg, origin = leg_of(silhouette), shapely.get_coordinates(silhouette.centroid)[0]
+    rings = shapely.get_rings(shapely.get_parts(shapely.orient_polygons(silhouette)))
+    rings = shapely.segmentize(rings, max(TRACE_STEP * leg, 2 * grain))
+    sides = sum(len(outline) for _, outline in piece_set.members)
+    edges = straight_edges(
+        [(shapely.get_coordinates(ring)[:-1] - origin) / leg for ring in rings],
+        wobble=max(WOBBLE, PIXEL_WOBBLE * grain / leg) if grain else EXACT_WOBBLE,
+        step=angle_step(piece_set),
+        shortest=SHORTEST_EDGE if grain else SHORTEST_EXACT_EDGE,
+        most=max(MAX_EDGES, 2 * sides),
     )
-    rings = [
-        (shapely.get_coordinates(ring)[:-1] - origin) / leg for ring in shapely.get_rings(parts)
-    ]
-    wobble = max(WOBBLE * (grain > 0), 1.1 * grain / leg, 1e-4)
-    edges = straight_edges(rings, wobble)
-    columns, rows = np.ceil(((high - low) / leg + 2 * MARGIN) * CELLS_PER_LEG).astype(int)
-    mask = np.zeros((rows, columns), np.uint8)
-    paint(mask, [ring * CELLS_PER_LEG for ring in rings], 1)
-    return Outline(origin, leg, silhouette.length / leg, edges, _samples(edges), mask)
+    return Tracing(origin, leg, silhouette.length / leg, edges, _samples(edges))

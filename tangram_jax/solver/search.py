@@ -1,171 +1,234 @@
 """Backtracking over corners.
 
-A convex corner of the uncovered region can only be filled by corners of pieces, and one of
-them lies flush with each of its sides. So a corner allows at most 14 placements, at any
-rotation. The search takes the corner that allows fewest.
+A convex corner of the uncovered region can only be filled by corners of pieces, and one of them
+lies flush with each of its edges. So a corner allows only a few placements, at any rotation. The
+search takes the corner that allows fewest, and remembers the regions that it could not fill.
 """
 
 import math
 from typing import NamedTuple
 
 import numpy as np
-from jaxtyping import Float, Int
+from jaxtyping import Complex, Int
 
-from tangram_jax.geometry.convex import compiled, outward, place
-from tangram_jax.geometry.pieces import AREAS, CORNER_COUNT, KIND_OF_FORM, SET
-from tangram_jax.solver.corners import PIECES, Field, Table, corner_between, fill_corner, is_open
+from puzzle_io.native import compiled, subroutine
+from tangram_jax.geometry.pieces import PieceSet, Poses
+from tangram_jax.solver.corners import CORNER, Leniency, find_corners
+from tangram_jax.solver.edges import EDGE, cover, end_of, joined
+from tangram_jax.solver.placements import (
+    PLACEMENT,
+    Catalogue,
+    Stock,
+    catalogue_of,
+    list_placements,
+)
+from tangram_jax.solver.sums import BINS, add_up
 
-MAX_SKIPS = 6
-MAX_OPTIONS = 28
-PROBE = 0.17  # legs: the radius of a disc that fits into any real corner
+# A level lays a piece into a corner, or puts the corner down to noise.
+LEVEL = np.dtype(
+    [
+        ("edges", "i8"),  # how many there are, as with the next three
+        ("placed", "i8"),
+        ("skipped", "i8"),
+        ("options", "i8"),  # -1 without a corner
+        ("tried", "i8"),
+        ("shape", "i8"),  # of the piece that it has laid, or -1
+        ("probe", "c16"),
+        ("key", "i8"),
+        ("fillings", "i8"),  # found before it was opened
+    ]
+)
+PROGRESS = np.dtype([("depth", "i8"), ("fillings", "i8"), ("most_placed", "i8")])
+
+DOUBTFUL = 4  # placements that a corner is worth less, if it isn't crisp
+KEY_GRID = 1.5  # tolerances: regions whose corners round alike are taken to be the same
+KEY_PRIME = 0x5851F42D4C957F2D  # the multiplier of Knuth's 64-bit generator
+MOST_MEMORY_BITS = 21  # 16 MB of dead ends
 
 
 class Stack(NamedTuple):
-    """The state of a search, which can be resumed. A level places a piece or skips a corner."""
+    """The state of a search, which can be resumed."""
 
-    options: Float[np.ndarray, "levels options 4"]
-    counts: Int[np.ndarray, "levels"]
-    taken: Int[np.ndarray, "levels"]  # the option in force; `counts` means that it was skipped
-    corners: Float[np.ndarray, "levels 2"]
-    depth: Int[np.ndarray, "1"]
-    fullest: Float[np.ndarray, "pieces 4"]  # the attempt that covered most; form -1 is no piece
-
-
-def new_stack() -> Stack:
-    """A search that has not begun."""
-    levels = PIECES + MAX_SKIPS + 1
-    return Stack(
-        options=np.zeros((levels, MAX_OPTIONS, 4)),
-        counts=np.zeros(levels, np.int64),
-        taken=np.zeros(levels, np.int64),
-        corners=np.zeros((levels, 2)),
-        depth=np.zeros(1, np.int64),
-        fullest=np.full((PIECES, 4), -1.0),
-    )
+    progress: np.ndarray  # one PROGRESS. At the end its depth is -1
+    levels: np.ndarray  # of LEVEL
+    edges: np.ndarray  # of EDGE, a row for each level
+    options: np.ndarray  # of PLACEMENT, a row for each level and one for scratch
+    placed: np.ndarray  # of PLACEMENT
+    fullest: np.ndarray  # of PLACEMENT: the most pieces that were ever placed
+    skipped: Complex[np.ndarray, " skips"]
+    corners: np.ndarray  # of CORNER, for scratch
+    dead_ends: Int[np.ndarray, " slots"]  # keys
 
 
-@compiled
-def _open_level(
-    field: Field, table: Table, stack: Stack, placed: int, edges: int, skipped: int
-) -> None:
-    """Picks the next corner and lists its options. With no corner, the count is -1."""
-    level, best = stack.depth[0], np.inf
-    stack.counts[level], stack.taken[level] = -1, -1
-    for a in range(edges):
-        for b in range(edges):
-            corner = corner_between(table.edges[a], table.edges[b], field.tolerance)
-            x, y, angle, doubt = corner
-            if doubt > 1:
-                continue
-            heading = math.atan2(table.edges[b, 3], table.edges[b, 2])
-            reach = PROBE / math.sin(angle / 2)
-            dx, dy = reach * math.cos(heading + angle / 2), reach * math.sin(heading + angle / 2)
-            is_live = is_open(field, table, placed, x + dx, y + dy, 0.6 * PROBE)
-            is_live = is_live and is_open(field, table, placed, x + dx / 2, y + dy / 2, 0.0)
-            for k in range(skipped):
-                is_live &= (
-                    math.hypot(x + dx - table.skipped[k, 0], y + dy - table.skipped[k, 1]) > 0.03
-                )
-            if not is_live:
-                continue
-            shorter = min(table.edges[a, 4], table.edges[b, 4])
-            is_crisp = doubt < 0.6 and shorter > 0.3
-            is_regular = abs((angle + math.pi / 8) % (math.pi / 4) - math.pi / 8) < 0.03
-            penalty = doubt + (0 if is_crisp else 4) + (0 if is_regular else 2)
-            if penalty >= best:
-                continue
-            flush = 3 if not is_regular else 1 if table.edges[b, 4] > shorter else 2
-            most = int(min(best - penalty + 1, MAX_OPTIONS))
-            count = fill_corner(field, table, placed, corner, heading, flush, most)
-            if count + penalty < best and (count > 0 or is_crisp):
-                best, stack.counts[level] = count + penalty, count
-                stack.corners[level, 0], stack.corners[level, 1] = x + dx, y + dy
-                for k in range(4 * count):
-                    stack.options[level, k // 4, k % 4] = table.trial[k // 4, k % 4]
-                if count == 0:
-                    return
+@subroutine
+def _mixed(key: int, value: int) -> int:
+    key = (key + value) * KEY_PRIME
+    return key ^ (key >> 29)
 
 
-@compiled
-def _lay_out(field: Field, table: Table, stack: Stack) -> tuple[int, int, int]:
-    """Puts the stack's choices on the table, and counts pieces, edges and skipped corners."""
-    placed, edges, skipped = 0, len(field.edges), 0
-    table.left[:] = 0
-    for kind in SET:
-        table.left[kind] += 1
-    for level in range(stack.depth[0]):
-        if stack.taken[level] == stack.counts[level]:
-            table.skipped[skipped, 0] = stack.corners[level, 0]
-            table.skipped[skipped, 1] = stack.corners[level, 1]
-            skipped += 1
+@subroutine
+def _with_point(key: int, point: complex, grid: float) -> int:
+    return _mixed(_mixed(key, math.floor(point.real / grid)), math.floor(point.imag / grid))
+
+
+@subroutine
+def _key(edges: np.ndarray, skipped: np.ndarray, left: np.ndarray, grid: float) -> int:
+    """A hash of what is left to do, however the pieces so far were arranged."""
+    key = 1
+    for count in left:
+        key = _mixed(key, count)
+    for k in range(len(edges)):
+        key += _with_point(_with_point(2, edges[k]["start"], grid), end_of(edges[k]), grid)
+    for probe in skipped:
+        key += _with_point(3, probe, grid)
+    return key
+
+
+@subroutine
+def _open_level(catalogue: Catalogue, stock: Stock, stack: Stack, leniency: Leniency) -> None:
+    """Picks the next corner, and lists its placements."""
+    depth = stack.progress[0]["depth"]
+    level, trial = stack.levels[depth], stack.options[-1]
+    edges, skipped = stack.edges[depth, : level["edges"]], stack.skipped[: level["skipped"]]
+    level["key"] = _key(edges, skipped, stock.left, KEY_GRID * leniency.tolerance)
+    if stack.dead_ends[level["key"] & (len(stack.dead_ends) - 1)] == level["key"]:
+        return
+    add_up(catalogue.length_terms, stock.left, stock.lengths)
+    add_up(catalogue.angle_terms, stock.left, stock.angles)
+    best = len(trial) + DOUBTFUL + 1.0
+    for k in range(find_corners(edges, skipped, leniency, stack.corners)):
+        corner = stack.corners[k]
+        penalty = corner["doubt"] + (0 if corner["is_crisp"] else DOUBTFUL)
+        if not corner["is_open"] or penalty >= best:
             continue
-        for k in range(4):
-            table.poses[placed, k] = stack.options[level, stack.taken[level], k]
-        form, outline = int(table.poses[placed, 0]), table.outlines[placed]
-        place(table.poses[placed], 1.0, outline)
-        table.left[KIND_OF_FORM[form]] -= 1
-        placed += 1
-        for side in range(CORNER_COUNT[form]):
-            nx, ny, length = outward(outline, side)
-            edge = table.edges[edges]
-            edge[0], edge[1] = outline[side + 1, 0], outline[side + 1, 1]
-            edge[2], edge[3], edge[4] = ny, -nx, length
-            edges += 1
-    return placed, edges, skipped
+        room = trial[: int(best - penalty) + 1]
+        count = list_placements(catalogue, stock, edges, corner, leniency.tolerance, room)
+        if count + penalty < best and (count or corner["is_crisp"]):
+            best, level["options"], level["probe"] = count + penalty, count, corner["probe"]
+            for option in range(count):
+                stack.options[depth, option] = trial[option]
+            if not count:
+                return
 
 
-@compiled
-def _area(poses: np.ndarray, count: int) -> float:
-    area = 0.0
-    for k in range(count):
-        area += AREAS[int(poses[k, 0])] if poses[k, 0] >= 0 else 0.0
-    return area
+@subroutine
+def _lay_next(catalogue: Catalogue, stock: Stock, stack: Stack, tolerance: float) -> None:
+    """Lays the most promising untried placement of the level above the present one."""
+    depth = stack.progress[0]["depth"]
+    above, level, options = stack.levels[depth - 1], stack.levels[depth], stack.options[depth - 1]
+    best = 0
+    for k in range(above["options"]):
+        best = k if options[k]["promise"] > options[best]["promise"] else best
+    placement, form = options[best], options[best]["form"]
+    stack.placed[above["placed"]] = placement
+    placement["promise"], above["shape"] = 0.0, placement["shape"]
+    stock.left[placement["shape"]] -= 1
+    for k in range(catalogue.sides[form] + 1):
+        stock.scratch[k] = placement["center"] + placement["turn"] * catalogue.corners[form, k]
+    edges, sides = stack.edges[depth], catalogue.sides[form]
+    level["edges"] = cover(edges, level["edges"], stock.scratch, sides, tolerance)
+    level["placed"] += 1
 
 
-@compiled
-def _backtrack(stack: Stack, skips: int) -> None:
-    """Moves to the next option of the deepest level that has one. At the end, depth is -1."""
-    level = stack.depth[0]
-    while level >= 0:
-        used = 0
-        for above in range(level):
-            used += stack.taken[above] == stack.counts[above]
-        stack.taken[level] += 1
-        if stack.taken[level] < stack.counts[level] + (used < skips):
-            stack.depth[0] = level + 1
+@subroutine
+def _backtrack(stock: Stock, stack: Stack, skips: int) -> None:
+    """Goes back to the deepest level that has something left to try."""
+    progress = stack.progress[0]
+    while progress["depth"] >= 0:
+        level = stack.levels[progress["depth"]]
+        if level["shape"] >= 0:
+            stock.left[level["shape"]] += 1
+            level["shape"] = -1
+        if level["tried"] < level["options"] + (level["skipped"] < skips):
             return
-        level -= 1
-    stack.depth[0] = -1
+        if level["fillings"] == progress["fillings"]:
+            stack.dead_ends[level["key"] & (len(stack.dead_ends) - 1)] = level["key"]
+        progress["depth"] -= 1
+
+
+@subroutine
+def _descend(catalogue: Catalogue, stock: Stock, stack: Stack, tolerance: float) -> None:
+    """Starts a level below the present one, with its next placement or by skipping its corner."""
+    progress, depth = stack.progress[0], stack.progress[0]["depth"]
+    stack.levels[depth + 1] = stack.levels[depth]
+    above, level = stack.levels[depth], stack.levels[depth + 1]
+    level["options"], level["tried"], level["fillings"] = -1, 0, progress["fillings"]
+    for k in range(above["edges"]):
+        stack.edges[depth + 1, k] = stack.edges[depth, k]
+    progress["depth"] += 1
+    above["tried"] += 1
+    if above["tried"] > above["options"]:
+        stack.skipped[above["skipped"]] = above["probe"]
+        level["skipped"] += 1
+        return
+    _lay_next(catalogue, stock, stack, tolerance)
+    if level["placed"] > progress["most_placed"]:
+        progress["most_placed"] = level["placed"]
+        for k in range(level["placed"]):
+            stack.fullest[k] = stack.placed[k]
 
 
 @compiled
-def _resume(field: Field, table: Table, stack: Stack, nodes: int) -> tuple[bool, int]:
-    for visited in range(nodes):
-        if stack.depth[0] < 0:
+def _resume(
+    catalogue: Catalogue, stock: Stock, stack: Stack, leniency: Leniency, nodes: int
+) -> tuple[bool, int]:
+    progress = stack.progress[0]
+    for visited in range(1, nodes + 1):
+        if stack.levels[progress["depth"]]["placed"] < len(stack.placed):
+            _open_level(catalogue, stock, stack, leniency)
+        _backtrack(stock, stack, leniency.skips)
+        if progress["depth"] < 0:
             return False, visited
-        placed, edges, skipped = _lay_out(field, table, stack)
-        if _area(table.poses, placed) > _area(stack.fullest, PIECES):
-            for k in range(4 * PIECES):
-                stack.fullest[k // 4, k % 4] = table.poses[k // 4, k % 4] if k // 4 < placed else -1
-        if placed == PIECES:
-            stack.counts[stack.depth[0]], stack.taken[stack.depth[0]] = -1, -1
-        else:
-            _open_level(field, table, stack, placed, edges, skipped)
-        _backtrack(stack, field.skips)
-        if placed == PIECES:
-            return True, visited + 1
+        _descend(catalogue, stock, stack, leniency.tolerance)
+        if stack.levels[progress["depth"]]["placed"] == len(stack.placed):
+            progress["fillings"] += 1
+            return True, visited
     return False, nodes
 
 
-def resume(field: Field, stack: Stack, nodes: int) -> tuple[np.ndarray | None, int]:
-    """Searches on for at most `nodes`. Returns the next filling, if any, and the nodes used."""
-    table = Table(
-        poses=np.zeros((PIECES, 4)),
-        outlines=np.zeros((PIECES + 1, 5, 2)),
-        edges=np.concatenate([field.edges, np.zeros((4 * PIECES, 5))]),
-        skipped=np.zeros((MAX_SKIPS, 2)),
-        left=np.zeros(len(set(SET)), np.int64),
-        trial=np.zeros((MAX_OPTIONS, 4)),
-    )
-    found, visited = _resume(field, table, stack, nodes)
-    return (table.poses if found else None), visited
+def _poses(placements: np.ndarray) -> Poses:
+    centers, angles = placements["center"], np.angle(placements["turn"])
+    return np.column_stack([placements["form"], centers.real, centers.imag, angles])
+
+
+class Search:
+    """One search of a region, which its caller advances a few nodes at a time."""
+
+    def __init__(self, edges: np.ndarray, piece_set: PieceSet, leniency: Leniency) -> None:
+        self.leniency, self.catalogue = leniency, catalogue_of(piece_set)
+        count, levels = len(piece_set), len(piece_set) + leniency.skips + 1
+        room = len(edges) + 2 * sum(len(outline) for _, outline in piece_set.members)
+        self.stock = Stock(
+            left=piece_set.counts.copy(),
+            lengths=np.zeros((2, BINS), np.uint8),
+            angles=np.zeros((2, BINS), np.uint8),
+            scratch=np.zeros(self.catalogue.corners.shape[1], complex),
+        )
+        self.stack = Stack(
+            progress=np.zeros(1, PROGRESS),
+            levels=np.zeros(levels, LEVEL),
+            edges=np.zeros((levels, room), EDGE),
+            options=np.zeros((levels + 1, len(self.catalogue.tips)), PLACEMENT),
+            placed=np.zeros(count, PLACEMENT),
+            fullest=np.zeros(count, PLACEMENT),
+            skipped=np.zeros(leniency.skips, complex),
+            corners=np.zeros(2 * room, CORNER),
+            dead_ends=np.zeros(1 << min(2 * count - 1, MOST_MEMORY_BITS), np.int64),
+        )
+        self.stack.edges[0, : len(edges)] = edges
+        self.stack.levels["edges"] = joined(self.stack.edges[0], len(edges), leniency.tolerance)
+        self.stack.levels["options"] = self.stack.levels["shape"] = -1
+
+    @property
+    def is_finished(self) -> bool:
+        return bool(self.stack.progress["depth"][0] < 0)
+
+    @property
+    def fullest(self) -> Poses:
+        """The most pieces that it has had in place at once."""
+        return _poses(self.stack.fullest[: self.stack.progress["most_placed"][0]])
+
+    def resume(self, nodes: int) -> tuple[Poses | None, int]:
+        """Searches on for at most `nodes`. Returns the next filling, if any, and the nodes used."""
+        found, visited = _resume(self.catalogue, self.stock, self.stack, self.leniency, nodes)
+        return (_poses(self.stack.placed) if found else None), visited

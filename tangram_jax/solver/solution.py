@@ -1,22 +1,29 @@
 """Solves one silhouette, or says why it cannot be solved."""
 
 import functools
-import math
+import itertools
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 import shapely
 
 from puzzle_io import Status
+from puzzle_io.clock import NEVER, Deadline
 from tangram_jax.geometry.check import Fit
-from tangram_jax.geometry.pieces import SET, Piece
-from tangram_jax.geometry.silhouette import Silhouette, leg_of
-from tangram_jax.solver.attempts import Filling, fillings, same_arrangement
+from tangram_jax.geometry.pieces import TANGRAM, TOTAL_AREA, Piece, PieceSet
+from tangram_jax.geometry.silhouette import Silhouette, is_tangled, leg_of, sealed, tidied
+from tangram_jax.solver.arrangements import Arrangements
+from tangram_jax.solver.attempts import Figure, Filling, fillings, schedule_for
+from tangram_jax.solver.stretch import describe, telling_stretch
 
 SMALLEST_LEG = 8  # pixels
 WIDEST = 40  # legs from one side of a figure to the other
-ROOM_FOR_LARGE_TRIANGLE = 0.4  # legs: its incircle has a radius of 0.59
-TOO_THIN = "it is too thin everywhere to hold a large triangle"
+HAIRLINE = 2e-3  # legs: what rounded coordinates leave between pieces that touch
+RAGGED = 2.8  # times the perimeter of all the pieces: no outline is longer, even in pixel steps
+ROOM_NEEDED = 0.68  # of the stoutest piece's inradius
+SMOOTHING = 0.02  # legs
+TOO_THIN = "it is too thin everywhere to hold the largest piece"
 
 
 @dataclass(frozen=True)
@@ -29,74 +36,116 @@ class Solution:
     solutions: tuple[tuple[Piece, ...], ...] = ()
     fit: Fit | None = None
     closest: tuple[Piece, ...] = ()  # the best failed attempt
+    up_to_symmetry: int = 0  # the first so many solutions aren't turned or mirrored copies
 
     @property
     def pieces(self) -> tuple[Piece, ...]:
         return self.solutions[0] if self.solutions else ()
 
 
-def obstacle(region: Silhouette, grain: float) -> str:
+def obstacle(region: Silhouette, grain: float, piece_set: PieceSet = TANGRAM) -> str:
     """Why no search is needed to refuse a silhouette, if there is such a reason."""
-    leg = leg_of(region)
+    return _obstacle(tidied(region, piece_set), grain, piece_set)
+
+
+def _obstacle(region: Silhouette, grain: float, piece_set: PieceSet) -> str:
+    if not (leg := leg_of(region)):
+        return "it is nothing but specks"
     if leg < SMALLEST_LEG * grain:
-        return f"the figure is too small: a piece's shortest side needs {SMALLEST_LEG} pixels"
-    if (parts := shapely.get_num_geometries(region)) > len(SET):
-        return f"it has {parts} separate regions, and there are only seven pieces"
-    if region.area / region.length < 0.08 * leg:
+        return f"the figure is too small: it needs {TOTAL_AREA * SMALLEST_LEG**2:.0f} pixels"
+    if (parts := shapely.get_num_geometries(region)) > len(piece_set):
+        return f"it has {parts} separate regions, and there are only {len(piece_set)} pieces"
+    perimeter = sum(shapely.LinearRing(outline).length for _, outline in piece_set.members)
+    if region.length > RAGGED * perimeter * leg:
         return TOO_THIN
     if np.ptp(np.reshape(region.bounds, (2, 2)), axis=0).max() > WIDEST * leg:
-        return f"it spreads over more than {WIDEST} times a piece's shortest side"
+        return "its parts lie too far apart"
     return ""
 
 
-def _merit(filling: Filling) -> tuple[int, float]:
-    return len(filling.pieces), filling.fit.iou if filling.fit else 0.0
+def _merit(filling: Filling) -> tuple[bool, int, float, bool]:
+    iou = filling.fit.iou if filling.fit else 0.0
+    return filling.solves, len(filling.pieces), iou, filling.tracing is not None
 
 
-def _refusal(silhouette: Silhouette, closest: Filling) -> str:
-    leg = leg_of(silhouette)
+def _refusal(figure: Figure, closest: Filling) -> str:
+    leg, count = leg_of(figure.region), len(figure.piece_set)
     if closest.fit:
-        return f"the seven pieces come close, but {closest.fit.faults[0]}"
-    if silhouette.simplify(0.02 * leg).buffer(-ROOM_FOR_LARGE_TRIANGLE * leg).is_empty:
+        return f"the {count} pieces come close, but {closest.fit.faults[0]}"
+    smooth = figure.region.simplify(SMOOTHING * leg, preserve_topology=False)
+    room = ROOM_NEEDED * figure.piece_set.inradii.max() * leg
+    if not is_tangled(shapely.get_parts(smooth), room) and smooth.buffer(-room).is_empty:
         return TOO_THIN
     if closest.pieces:
-        return f"only {len(closest.pieces)} of the seven pieces could be fitted"
+        return f"only {len(closest.pieces)} of the {count} pieces could be fitted"
     return "its outline has no corner that a piece fits"
 
 
+def _refused(figure: Figure, why: str, closest: tuple[Piece, ...] = ()) -> Solution:
+    verdict = "not a tangram" if figure.piece_set is TANGRAM else "not made of these pieces"
+    return Solution("no_solution", f"{verdict}: {why}", figure.region, closest=closest)
+
+
+def _figure(silhouette: Silhouette, grain: float, piece_set: PieceSet) -> Figure:
+    """In a picture, specks are no part of the figure. Polygons are measured as they are given."""
+    if grain:
+        region = tidied(silhouette, piece_set)
+        return Figure(region, region, grain, piece_set)
+    region = tidied(sealed(silhouette, HAIRLINE * leg_of(silhouette)), piece_set)
+    return Figure(silhouette, region, grain, piece_set)
+
+
+def _every_solution(figure: Figure, first: Filling, rest: Iterator[Filling]) -> Solution:
+    """All that the attempt which found `first` finds, with turned and mirrored copies last."""
+    classes, message = Arrangements(figure.piece_set), ""
+    originals: list[tuple[Piece, ...]] = []
+    copies: list[tuple[Piece, ...]] = []
+    try:
+        for filling in itertools.chain([first], rest):
+            if filling.solves and filling.layout:
+                is_original = classes.add_up_to_symmetry(filling.layout.poses)
+                (originals if is_original else copies).append(filling.pieces)
+    except TimeoutError as error:
+        message = f"{error}, so there may be more solutions"
+    solutions = (*originals, *copies)
+    return Solution(
+        "solved", message, figure.region, solutions, first.fit, up_to_symmetry=len(originals)
+    )
+
+
 def solve_silhouette(
-    silhouette: Silhouette, grain: float, deadline: float, find_all: bool = False
+    silhouette: Silhouette,
+    grain: float,
+    deadline: Deadline,
+    find_all: bool = False,
+    piece_set: PieceSet = TANGRAM,
+    strict: bool = True,
 ) -> Solution:
     """Fits the pieces to a region whose pixels were `grain` wide, or 0 for exact polygons.
 
-    `deadline` is a reading of `time.monotonic`.
+    Unless `strict` is off, a figure that fits clearly better stretched is refused.
     """
-    if why := obstacle(silhouette, grain):
-        return Solution("no_solution", f"not a tangram: {why}", silhouette)
-    found: list[Filling] = []
-    closest, cut_short = Filling(()), ""
+    figure = _figure(silhouette, grain, piece_set)
+    if why := _obstacle(figure.region, grain, piece_set):
+        return _refused(figure, why)
+    best, found = Filling(()), fillings(figure, schedule_for(figure), deadline)
     try:
-        for filling in fillings(silhouette, grain, deadline):
-            closest = max(closest, filling, key=_merit)
-            if filling.solves and not any(
-                same_arrangement(filling.pieces, f.pieces) for f in found
-            ):
-                found.append(filling)
-                if not find_all:
-                    break
-    except TimeoutError:
-        cut_short = "time ran out, so there may be more solutions" if found else "time ran out"
-    if found:
-        return Solution(
-            "solved", cut_short, silhouette, tuple(f.pieces for f in found), found[0].fit
-        )
-    message = cut_short or f"not a tangram: {_refusal(silhouette, closest)}"
-    status: Status = "timeout" if cut_short else "no_solution"
-    return Solution(status, message, silhouette, closest=closest.pieces)
+        for filling in found:
+            if (best := max(best, filling, key=_merit)).solves:
+                break
+        stretch = telling_stretch(figure, best, deadline) if strict else None
+    except TimeoutError as error:
+        return Solution("timeout", str(error), figure.region, closest=best.pieces)
+    if stretch:
+        return _refused(figure, f"it would be one, but it is {describe(stretch)}", best.pieces)
+    if not best.solves:
+        return _refused(figure, _refusal(figure, best), best.pieces)
+    if find_all:
+        return _every_solution(figure, best, found)
+    return Solution("solved", "", figure.region, (best.pieces,), best.fit, up_to_symmetry=1)
 
 
 @functools.cache
 def warm_up() -> None:
     """Compiles the solver, or loads it from its cache, so that no puzzle's clock pays for that."""
-    side = math.sqrt(8)
-    solve_silhouette(shapely.box(0, 0, side, side), 0.0, math.inf)
+    solve_silhouette(shapely.box(0, 0, 1, 1.02), 0.0, NEVER)
