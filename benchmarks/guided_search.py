@@ -16,7 +16,6 @@ from tangram_jax.api import warm_up
 from tangram_jax.geometry.pieces import KIND_OF_FORM, KINDS, Piece
 from tangram_jax.geometry.silhouette import leg_of
 from tangram_jax.solver import search
-from tangram_jax.solver.outline import MARGIN
 
 PATTERNS = ("yamada2024/input_*/*.png", "tangan/*A/*/*.png", "kilogram/*.png")
 
@@ -31,7 +30,7 @@ def _predicted(file: Path) -> tuple[float, np.ndarray]:
     def row(piece: Piece) -> list[float]:
         return [
             KINDS.index(piece.kind),
-            *(np.subtract(piece.center, region.bounds[:2]) / leg + MARGIN),
+            *(np.subtract(piece.center, region.bounds[:2]) / leg),
         ]
 
     return seconds, np.array([row(piece) for piece in pieces])

@@ -1,10 +1,12 @@
 from .api import InputError as InputError
 from .api import check_answer as check_answer
 from .api import solve as solve
+from .formats.piece_sets import load_pieces as load_pieces
 from .generator import generate as generate
 from .generator import silhouette_of as silhouette_of
 from .geometry.check import Fit as Fit
 from .geometry.pieces import Piece as Piece
+from .geometry.pieces import PieceSet as PieceSet
 from .prediction import Predictor as Predictor
 from .prediction import predict as predict
 from .render.figures import draw as draw

@@ -17,9 +17,13 @@ if TYPE_CHECKING:
     from puzzle_io.drawing import Drawing
     from tangram_jax.solver.solution import Solution
 
-PIECES = 7
 SHEET = "sheet"
 THUMBNAIL = 160  # pixels across a figure on a batch's sheet
+
+
+def _add_pieces(parser: ArgumentParser) -> None:
+    words = "a JSON file of pieces, or tangram (the default), sei_shonagon, stomachion or t_puzzle"
+    parser.add_argument("--pieces", default="tangram", metavar="SET", help=words)
 
 
 def _solve_arguments(parser: ArgumentParser) -> None:
@@ -31,13 +35,16 @@ def _solve_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("--style", choices=["color", "paper"], default="color", help="paper is white on black")
     add("--all", action="store_true", help="list every distinct solution")
-    add("--hint", type=integer(0, PIECES), default=PIECES, metavar="N", help="show only N pieces")
+    add("--hint", type=integer(), metavar="N", help="show only the N largest pieces")
+    _add_pieces(parser)
 
 
-def _describe(solution: "Solution", shown: int) -> str:
+def _describe(solution: "Solution", shown: int | None) -> str:
     if solution.fit is None:
         return solution.message
-    lines = [f"solved, with a fit of {solution.fit.iou:.1%}"]
+    lines = [f"solved, with {solution.fit}"]
+    if (count := len(solution.solutions)) > 1:
+        lines += [f" {count} solutions, or {solution.up_to_symmetry} up to symmetry"]
     for number, pieces in enumerate(solution.solutions, 1):
         lines += [f" solution {number}"] if len(solution.solutions) > 1 else []
         lines += [
@@ -59,7 +66,7 @@ def _save_sheet(outputs: Outputs, cells: list[tuple[str, "Drawing"]], file_forma
 
 
 def solve(options: Namespace) -> int:
-    """Fits the seven pieces to each silhouette, and draws them.
+    """Fits the pieces to each silhouette, and draws them.
 
     A FILE is a picture (PNG, JPEG, HEIC, WebP, GIF, BMP or TIFF), or polygons as SVG or JSON.
     A batch also gets a contact sheet.
@@ -68,15 +75,17 @@ def solve(options: Namespace) -> int:
     from tangram_jax import api
     from tangram_jax.render import figures
 
+    piece_set = api.load_pieces(options.pieces)
     outputs = commands.outputs_of(options, "tangram")
     on_sheet = dict.fromkeys(options.files[: figures.MAX_ON_SHEET])
 
     def answer(file: str) -> Report:
-        solution = api.solve(file, options.timeout, options.all)
+        solution = api.solve(file, options.timeout, options.all, piece_set)
         fields = api.solution_to_json(solution, options.hint)
         if options.all:
             shown = [pieces[: options.hint] for pieces in solution.solutions]
             fields["solutions"] = [api.pieces_to_json(pieces) for pieces in shown]
+            fields["up_to_symmetry"] = solution.up_to_symmetry
         files = {}
         if outputs and solution.silhouette:
             drawing = figures.drawing_of(solution, options.style, options.hint)
@@ -99,23 +108,25 @@ def _check_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("figure", metavar="FIGURE", help="anything that `solve` takes")
     add("answer", metavar="ANSWER", help="JSON with `pieces`, each with its `kind` and `vertices`")
+    _add_pieces(parser)
     commands.add_json(parser)
 
 
 def check(options: Namespace) -> int:
     """Judges anybody's answer, and names each piece that is at fault."""
     from puzzle_io.documents import read_json
-    from tangram_jax.api import check_answer
+    from tangram_jax.api import check_answer, load_pieces
     from tangram_jax.formats.polygons import pieces_from_json
 
+    piece_set = load_pieces(options.pieces)
     with naming(options.answer):
         pieces = pieces_from_json(read_json(options.answer))
     with naming(options.figure):
-        fit = check_answer(options.figure, pieces)
+        fit = check_answer(options.figure, pieces, piece_set)
     if options.json:
         print(json.dumps({"valid": not fit.faults, **vars(fit)}))
     else:
-        print("\n".join(fit.faults) or f"valid, with a fit of {fit.iou:.1%}")
+        print("\n".join(fit.faults) or f"valid, with {fit}")
     return 1 if fit.faults else 0
 
 
@@ -127,6 +138,7 @@ def _generate_arguments(parser: ArgumentParser) -> None:
     add("--habit", choices=habits, help="only figures of this kind")
     add("--size", type=integer(128, 2048), default=480, help="pixels (default: %(default)s)")
     add("--life_size", action="store_true", help="print a puzzle a page, and a set to cut out")
+    _add_pieces(parser)
     commands.add_out(parser)
 
 
@@ -141,7 +153,7 @@ def generate(options: Namespace) -> int:
     from tangram_jax.render.figures import PUZZLE, draw_figure, fitted
 
     outputs = Outputs(Path(options.out), "puzzle")
-    figures = generator.generate(options.count, options.seed, options.habit)
+    figures = generator.generate(options.count, options.seed, options.habit, options.pieces)
     for number, figure in enumerate(tqdm(figures, disable=None, leave=False), 1):
         pieces = fitted(figure, options.size)
         region = generator.silhouette_of(pieces)

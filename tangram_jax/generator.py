@@ -35,6 +35,7 @@ LEAST_GAP = 0.15  # legs between pieces that lie apart: a narrower gap looks lik
 LEAST_CONTACT = 0.2  # legs, of a piece that has slid along another
 SCORE_NOISE = 0.5  # so that the snuggest proposal doesn't always win
 MOMENT_STEPS, MOMENT_OFFSET = 1e5, 0.4142  # the offset keeps round moments off a step's edge
+NARROW_TRIES = 100  # after so many figures that were too wide, the pieces may simply be long
 PATIENCE = 3000  # figures in a row that are nothing new, before a set is taken to have no more
 _DRAWS = 9  # random numbers for one proposal
 
@@ -188,10 +189,10 @@ def random_poses(
     """One valid figure, centred on the origin, of one of HABITS or else of a random one."""
     chosen = HABITS[habit or list(HABITS)[np.searchsorted(np.cumsum(MIXTURE), rng.random())]]
     forms, count = piece_set.forms, len(piece_set) + chosen.ghosts
-    widest = WIDEST if piece_set is TANGRAM else math.inf
     shapes = (4,), forms.corners.shape[1:], forms.parts.shape[1:]
     table = Table(*(np.zeros((count, *shape)) for shape in shapes))
-    for _ in range(PATIENCE):
+    for tried in range(PATIENCE):
+        widest = WIDEST * max(1, tried / NARROW_TRIES)
         order = _random_order(rng, chosen.ghosts, piece_set)
         draws = rng.random((count, chosen.proposals, _DRAWS))
         is_whole = _assemble(forms, order, EIGHTH * rng.integers(8), chosen, draws, table)

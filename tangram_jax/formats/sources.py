@@ -12,7 +12,6 @@ from puzzle_io.files import suffix_of
 from puzzle_io.pictures import PictureLike, open_picture
 from tangram_jax.formats import picture, polygons, svg
 from tangram_jax.formats.picture import Reading
-from tangram_jax.geometry.silhouette import tidied
 
 Source: TypeAlias = PictureLike | shapely.Geometry
 
@@ -23,7 +22,7 @@ def readings(source: Source) -> Iterator[Reading]:
     if isinstance(source, shapely.Geometry):
         if not (source.is_valid and source.area > 0):
             raise InputError("the geometry must be a valid region with an area")
-        region = tidied(source)
+        region = source
     elif suffix == ".json":
         region = polygons.silhouette_from_json(read_json(str(source)))
     elif suffix == ".svg":

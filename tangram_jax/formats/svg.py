@@ -11,11 +11,10 @@ import shapely
 from puzzle_io import InputError
 from puzzle_io.documents import MAX_DOCUMENT_BYTES
 from puzzle_io.files import PathLike, read_bytes
-from tangram_jax.geometry.silhouette import Silhouette, closed, leg_of, union_of
+from tangram_jax.geometry.silhouette import Silhouette, union_of
 
 MAX_VERTICES = 5000
 MAX_SVG_COPIES = 16  # of `use`, which can double the drawing each time
-HAIRLINE = 2e-3  # legs: what rounded coordinates leave between pieces that touch
 _CURVE_SAMPLES = np.linspace(0, 1, 9)
 
 
@@ -29,7 +28,7 @@ def _regions(rings: Sequence[Any]) -> list[shapely.Geometry]:
 def _finished(region: shapely.Geometry) -> Silhouette:
     if not region.area > 0:
         raise InputError("the file holds no filled polygon")
-    return closed(region, HAIRLINE * leg_of(region))
+    return region
 
 
 def _painted(rings: Sequence[np.ndarray], even_odd: bool) -> shapely.Geometry:

@@ -33,6 +33,12 @@ class Fit:
     faults: tuple[str, ...]
     deviation: float | None = None  # legs; None where the pieces themselves are wrong
 
+    def __str__(self) -> str:
+        if self.iou == 1:
+            return "an exact fit"
+        share = math.floor(1000 * self.iou) / 1000  # so that only an exact fit reads 100%
+        return f"a fit of {share:.1%}, and a largest deviation of {self.deviation or 0:.2g} legs"
+
 
 def _deformation(vertices: Outline, outline: Outline) -> float:
     """The largest error in a side or diagonal, from the best corner and in either direction."""

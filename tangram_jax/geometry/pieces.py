@@ -167,10 +167,11 @@ def pieces_of(
     origin: Sequence[float] | np.ndarray = (0, 0),
     piece_set: PieceSet = TANGRAM,
 ) -> tuple[Piece, ...]:
-    """Poses in legs from `origin`, as pieces in the order of their set."""
+    """Poses in legs from `origin`, as pieces, the largest first."""
     forms = piece_set.forms
     names = [iter(shape.kinds) for shape in piece_set.shapes]
-    order = np.argsort(forms.shapes[poses[:, 0].astype(int)], kind="stable")
+    shapes = forms.shapes[poses[:, 0].astype(int)]
+    order = np.lexsort([shapes, -forms.areas[shapes].astype(np.float32)])  # equal but for rounding
     pieces = []
     for form, x, y, radians in poses[order].tolist():
         shape, period = int(forms.shapes[int(form)]), 360 / int(forms.symmetries[int(form)])

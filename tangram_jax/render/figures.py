@@ -1,5 +1,6 @@
 """Draws a silhouette and the pieces on it."""
 
+import itertools
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -10,7 +11,7 @@ import shapely
 from puzzle_io import InputError
 from puzzle_io.drawing import Area, Drawing, Mark, contact_sheet, save
 from puzzle_io.files import PathLike
-from tangram_jax.geometry.pieces import SET, Piece
+from tangram_jax.geometry.pieces import Piece
 from tangram_jax.geometry.silhouette import Silhouette
 from tangram_jax.solver.solution import Solution
 
@@ -71,25 +72,25 @@ def draw_figure(
     ]
     marks += [
         Area([piece.vertices * zoom + shift], colour, style.cut, size / 160)
-        for piece, colour in zip(pieces, style.pieces, strict=False)
+        for piece, colour in zip(pieces, itertools.cycle(style.pieces))
     ]
     return Drawing(size, size, marks, paper=style.paper)
 
 
 def draw_solution(
-    solution: Solution, style: str = "color", shown: int = len(SET), size: int = 480
+    solution: Solution, style: str = "color", shown: int | None = None, size: int = 480
 ) -> list[Drawing]:
     """Each solution with its `shown` largest pieces, or else the closest attempt, if any."""
     if solution.silhouette is None:
         return []
-    solved = bool(solution.solutions) and shown >= len(SET)
+    solved = bool(solution.solutions) and solution.pieces[:shown] == solution.pieces
     return [
         draw_figure(solution.silhouette, pieces[:shown], STYLES[style], size, solved)
         for pieces in solution.solutions or [solution.closest]
     ]
 
 
-def drawing_of(solution: Solution, style: str = "color", hint: int = len(SET)) -> Drawing:
+def drawing_of(solution: Solution, style: str = "color", hint: int | None = None) -> Drawing:
     """One drawing of a solution, or of all of them side by side."""
     if not (drawings := draw_solution(solution, style, hint)):
         raise InputError("there is no figure to draw")
@@ -97,6 +98,6 @@ def drawing_of(solution: Solution, style: str = "color", hint: int = len(SET)) -
     return contact_sheet(numbered, 4) if len(drawings) > 1 else drawings[0]
 
 
-def draw(solution: Solution, path: PathLike, style: str = "color", hint: int = len(SET)) -> None:
+def draw(solution: Solution, path: PathLike, style: str = "color", hint: int | None = None) -> None:
     """Writes a `.svg` or a `.png` of a solution, in "color" or in the "paper"'s black and white."""
     save(drawing_of(solution, style, hint), path)

@@ -158,12 +158,14 @@ def fillings(
 
     @functools.cache
     def tracing(close_cracks: bool) -> Tracing | None:
-        region = figure.region
+        # Sealed hairlines are no part of the pieces' area, and neither are specks.
+        region, leg = figure.region, min(leg_of(figure.region), leg_of(figure.given))
         if close_cracks:
-            region = closed(region, CRACK * figure.piece_set.limits.deviation * leg_of(region))
+            region = closed(region, CRACK * figure.piece_set.limits.deviation * leg)
+            leg = leg_of(region)
             if not 0 < region.length < SEAMLESS * figure.region.length:
                 return None
-        return trace(region, figure.grain, figure.piece_set)
+        return trace(region, leg, figure.grain, figure.piece_set)
 
     runs: Iterable[_Run] = (
         _Run(figure, traced, a) for a in attempts if (traced := tracing(a.close_cracks))

@@ -13,7 +13,7 @@ from jaxtyping import Complex, Float
 from puzzle_io.native import compiled
 from tangram_jax.geometry.outlines import STRAIGHT, angles_of, as_complex
 from tangram_jax.geometry.pieces import PieceSet
-from tangram_jax.geometry.silhouette import Silhouette, leg_of
+from tangram_jax.geometry.silhouette import Silhouette
 
 SHORTEST_EDGE = 0.11  # legs: in a picture, a shorter one may be a rounded tip
 SHORTEST_EXACT_EDGE = 0.02
@@ -126,9 +126,9 @@ def _samples(edges: Edges) -> Samples:
     return np.stack([as_complex(owners[:, :2]) + along * directions, -1j * directions], 1)
 
 
-def trace(silhouette: Silhouette, grain: float, piece_set: PieceSet) -> Tracing:
+def trace(silhouette: Silhouette, leg: float, grain: float, piece_set: PieceSet) -> Tracing:
     """The silhouette's edges, where `grain` is the size of a pixel in the input's units."""
-    leg, origin = leg_of(silhouette), shapely.get_coordinates(silhouette.centroid)[0]
+    origin = shapely.get_coordinates(silhouette.centroid)[0]
     rings = shapely.get_rings(shapely.get_parts(shapely.orient_polygons(silhouette)))
     rings = shapely.segmentize(rings, max(TRACE_STEP * leg, 2 * grain))
     sides = sum(len(outline) for _, outline in piece_set.members)

@@ -86,13 +86,15 @@ def _refused(figure: Figure, why: str, closest: tuple[Piece, ...] = ()) -> Solut
     return Solution("no_solution", f"{verdict}: {why}", figure.region, closest=closest)
 
 
+def as_given(silhouette: Silhouette, grain: float, piece_set: PieceSet) -> Silhouette:
+    """What a fit is measured against: all of some polygons, or a picture's figure less its dirt."""
+    return tidied(silhouette, piece_set) if grain else silhouette
+
+
 def _figure(silhouette: Silhouette, grain: float, piece_set: PieceSet) -> Figure:
-    """In a picture, specks are no part of the figure. Polygons are measured as they are given."""
-    if grain:
-        region = tidied(silhouette, piece_set)
-        return Figure(region, region, grain, piece_set)
-    region = tidied(sealed(silhouette, HAIRLINE * leg_of(silhouette)), piece_set)
-    return Figure(silhouette, region, grain, piece_set)
+    given = as_given(silhouette, grain, piece_set)
+    region = given if grain else tidied(sealed(given, HAIRLINE * leg_of(given)), piece_set)
+    return Figure(given, region, grain, piece_set)
 
 
 def _every_solution(figure: Figure, first: Filling, rest: Iterator[Filling]) -> Solution:

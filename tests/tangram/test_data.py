@@ -14,7 +14,7 @@ from tangram_jax.data.loading import prepared
 from tangram_jax.data.pairs import draw_pair
 from tangram_jax.generator import HABITS, distinct_figures, fingerprint
 from tangram_jax.geometry.convex import outlines_of
-from tangram_jax.geometry.pieces import FLIPPED, SET, pieces_of
+from tangram_jax.geometry.pieces import CORNERS, SET, pieces_of
 from tangram_jax.paper.readability import is_readable
 from tangram_jax.placer import canvas
 from tangram_jax.placer import examples as placer_examples
@@ -44,7 +44,7 @@ def test_a_fingerprint_depends_on_the_silhouette_alone():
         assert fingerprint(turned) == fingerprint(poses)
         mirrored = poses * [1, 1, -1, -1]
         mirrored[:, 3] -= np.pi / 2 * (poses[:, 0] < 3)
-        mirrored[-1, 0] = 2 * FLIPPED - 1 - poses[-1, 0]
+        mirrored[-1, 0] = 4 + 5 - poses[-1, 0]  # the parallelogram's two forms
         assert silhouette_of(pieces_of(mirrored)).area == pytest.approx(8, rel=1e-5)
         assert fingerprint(mirrored) == fingerprint(poses)
 
@@ -122,7 +122,8 @@ def test_an_examples_choices_stand_for_the_true_poses():
             for k, end in np.argwhere(stages["choices"][0] < canvas.NO_PIECE)
         ]
         shapes = [
-            shapely.MultiPoint(outline).convex_hull for outline in outlines_of(np.array(laid), 1.0)
+            shapely.MultiPoint(outline).convex_hull
+            for outline in outlines_of(CORNERS, np.array(laid), 1.0)
         ]
         for a, b in itertools.combinations(shapes, 2):
             assert not 0.15 < a.intersection(b).area / a.area < 0.95

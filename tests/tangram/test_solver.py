@@ -11,7 +11,6 @@ from tangram_jax import check_answer, generate, silhouette_of, solve
 from tangram_jax.formats.polygons import silhouette_from_json
 from tangram_jax.generator import HABITS
 from tangram_jax.geometry.pieces import Piece
-from tangram_jax.solver.attempts import same_arrangement
 
 SQUARE = shapely.box(0, 0, 8**0.5, 8**0.5)
 
@@ -67,18 +66,20 @@ def test_exactly_thirteen_of_the_twenty_convex_candidates_are_tangrams():
 
 
 def test_all_lists_the_squares_eight_placements_once_each():
-    solutions = solve(SQUARE, find_all=True).solutions
-    assert len(solutions) == 8
-    assert not any(same_arrangement(a, b) for a, b in itertools.combinations(solutions, 2))
+    solution = solve(SQUARE, find_all=True)
+    places = {
+        frozenset((p.kind, *np.round(p.center, 3)) for p in pieces) for pieces in solution.solutions
+    }
+    assert (len(solution.solutions), len(places), solution.up_to_symmetry) == (8, 8, 1)
 
 
 @pytest.mark.parametrize(
     ("shape", "reason"),
     [
-        (shapely.Point(0, 0).buffer(1), "no corner"),
+        (shapely.Point(0, 0).buffer(1, quad_segs=64), "no corner"),
         (shapely.Point(0, 0).buffer(1).difference(shapely.Point(0, 0).buffer(0.5)), "no corner"),
         (shapely.box(0, 0, 30, 1), "too thin"),
-        (shapely.box(0, 0, 1.3, 1), "of the seven pieces"),
+        (shapely.box(0, 0, 1.3, 1), "of the 7 pieces"),
         (shapely.Polygon([(0, 0), (2, 0), (1, 3**0.5)]), "not a tangram"),
         (shapely.MultiPoint([(3 * k, 0) for k in range(9)]).buffer(1), "9 separate regions"),
     ],
@@ -118,16 +119,16 @@ def test_a_pose_is_a_flip_then_a_turn_about_the_centre():
 
 def test_check_names_the_piece_at_fault():
     good = [(piece.kind, piece.vertices) for piece in solve(SQUARE).pieces]
-    kind, corners = good[5]
+    kind, corners = good[3]
 
     def faults(vertices):
-        return " ".join(check_answer(SQUARE, [*good[:5], (kind, vertices), good[6]]).faults)
+        return " ".join(check_answer(SQUARE, [*good[:3], (kind, vertices), *good[4:]]).faults)
 
     assert faults(corners) == ""
-    assert "piece 6 (square) is deformed" in faults(corners * [1.1, 1])
-    assert "piece 6 (square) sticks out" in faults(corners + 5)
-    assert "overlaps piece 6" in faults(corners - corners.mean(0) + good[0][1].mean(0))
-    assert "0 of square instead of 1" in check_answer(SQUARE, good[:5] + good[6:]).faults[0]
+    assert "piece 4 (square) is deformed" in faults(corners * [1.1, 1])
+    assert "piece 4 (square) sticks out" in faults(corners + 5)
+    assert "overlaps piece 4" in faults(corners - corners.mean(0) + good[0][1].mean(0))
+    assert "0 of square instead of 1" in check_answer(SQUARE, good[:3] + good[4:]).faults[0]
 
 
 @pytest.mark.parametrize(
