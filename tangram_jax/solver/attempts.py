@@ -15,7 +15,7 @@ from tangram_jax.geometry.silhouette import Silhouette, closed, leg_of
 from tangram_jax.solver.arrangements import Arrangements
 from tangram_jax.solver.corners import Leniency
 from tangram_jax.solver.edges import EDGE
-from tangram_jax.solver.outline import Tracing, angle_step, trace
+from tangram_jax.solver.outline import SHORTEST_EDGE, Tracing, angle_step, trace
 from tangram_jax.solver.polish import Layout, polish
 from tangram_jax.solver.search import Search
 
@@ -96,7 +96,7 @@ def edges_for(tracing: Tracing, attempt: Attempt) -> tuple[np.ndarray, float]:
     edges["start"] = (as_complex(tracing.edges[:, :2]) + attempt.erosion * outward) / size
     edges["length"] = tracing.edges[:, 4] / size
     edges["play"] = attempt.tolerance / edges["length"]
-    return edges, size
+    return edges[(tracing.edges[:, 4] > SHORTEST_EDGE) | (attempt is EXACT)], size
 
 
 class _Run:
