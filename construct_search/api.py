@@ -48,6 +48,8 @@ def _perceiver() -> "Perceiver":
 
 
 def _solution(statement: Statement, finding: "Finding", parts: Sequence[Part]) -> Solution:
+    if finding.proof:
+        return Solution("impossible", statement, finding.proof.reason, proof=finding.proof)
     ended = Solution(
         "no_solution" if finding.finished else "timeout",
         statement,

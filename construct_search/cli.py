@@ -94,7 +94,9 @@ def _report(solution: "Solution", file: str, options: Namespace, is_drawn: bool)
         drawings = guide.drawings(construction, stem_of(file), options.format, options.guide)
         files = {**drawings, ANSWER: json.dumps(fields) + "\n"}
         text = "\n  ".join([_headline(solution), *words.numbered_steps(construction)])
-    elif solution.relations:
+    elif is_drawn and solution.proof:
+        files = {ANSWER: json.dumps(fields) + "\n"}
+    if solution.relations and not solution.construction:
         text += f"\n  Assumed: {'; '.join(solution.relations)}."
     return Report(solution.status, text, fields, files, solution.interrupted)
 
@@ -190,13 +192,14 @@ def read(options: Namespace) -> int:
 
 def _verify_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("problem", metavar="PROBLEM", help="anything that `solve` takes")
-    parser.add_argument("answer", metavar="ANSWER", help="JSON with `steps`")
+    parser.add_argument("answer", metavar="ANSWER", help="JSON with `steps`, or a `certificate`")
     _add_picture_flags(parser)
 
 
 def verify(options: Namespace) -> int:
-    """Checks anybody's construction, and names the first step that fails."""
+    """Checks anybody's construction, and names the first step that fails. Or rechecks a proof."""
     from construct_search.formats.answers import answer_steps, on_answers_figure
+    from construct_search.formats.proofs import answer_proof
     from construct_search.model.statement import Statement
     from construct_search.model.steps import count_moves
     from construct_search.sources import load
@@ -209,7 +212,13 @@ def verify(options: Namespace) -> int:
             raise InputError(loaded.doubt)
     statement = loaded if isinstance(loaded, Statement) else loaded.statement
     with naming(options.answer):
-        steps = answer_steps(answer := read_json(options.answer))
+        if proof := answer_proof(answer := read_json(options.answer)):
+            from construct_search.algebra.checking import fault_of
+
+            fault = fault_of(statement, proof)
+            print(f"no proof: {fault}" if fault else f"valid proof: {proof.reason}")
+            return 1 if fault else 0
+        steps = answer_steps(answer)
         statement = on_answers_figure(statement, answer) if statement.is_family else statement
     fault = verdict.verify(statement, steps).fault
     print(fault or f"valid, in {count_moves(steps)} moves")

@@ -5,8 +5,10 @@ from typing import Any
 
 from construct_search.formats.answers import construction_to_json
 from construct_search.formats.problems import FORMAT_VERSION, problem_to_json
+from construct_search.formats.proofs import proof_to_json
 from construct_search.model.construction import Construction
 from construct_search.model.problem import Problem
+from construct_search.model.proof import Proof
 from construct_search.model.statement import Statement
 from construct_search.model.steps import Part, Step, count_moves
 from puzzle_io import Status
@@ -26,6 +28,7 @@ class Solution:
     free_points: int = 0  # with at most this many free points
     members_solved: tuple[int, int] | None = None  # of a text's other figures, and of how many
     interrupted: bool = False
+    proof: Proof | None = None  # of an `impossible` one
 
     @property
     def problem(self) -> Problem | None:
@@ -81,6 +84,7 @@ def solution_to_json(solution: Solution) -> dict[str, Any]:
         "relations": list(solution.relations),
         "solutions": solution.solution_count,
         "members_solved": list(solution.members_solved or ()),
+        "certificate": solution.proof and proof_to_json(solution.proof),
     }
     fields |= {key: value for key, value in optional.items() if value}
     if solution.construction:

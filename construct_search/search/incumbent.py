@@ -8,6 +8,7 @@ import numpy as np
 
 from construct_search.geometry.shapes import Shape
 from construct_search.model.construction import Construction, construction_of
+from construct_search.model.proof import Proof
 from construct_search.model.replay import BrokenStep
 from construct_search.model.steps import Step, count_moves
 from construct_search.search import arrays
@@ -40,6 +41,7 @@ class Finding:
     doubt: str = ""  # why the shortest construction that was turned down is no answer
     finished: bool = False  # there was nothing left to search
     interrupted: bool = False
+    proof: Proof | None = None  # that there is no construction at all
 
     @property
     def shortest(self) -> bool:
@@ -70,6 +72,7 @@ class Incumbent:
     doubted: int = LONGEST + 1  # the shortest length at which an answer may have been lost
     doubt: str = ""
     figures: int = 0
+    proof: Proof | None = None
 
     def _has_play(self, construction: Construction) -> bool:
         statement = self.instance.statement
@@ -147,4 +150,6 @@ class Incumbent:
             depth = -1
         counts = next((k for k, d in enumerate(self.searched) if d < depth), len(self.searched))
         steps, members = (self.best.steps, self.best.members_solved) if self.best else (None, None)
-        return Finding(steps, depth, counts - 1, self.figures, members, self.doubt, **ending)
+        return Finding(
+            steps, depth, counts - 1, self.figures, members, self.doubt, proof=self.proof, **ending
+        )

@@ -4,6 +4,7 @@ import itertools
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from construct_search.model.statement import Statement
+from construct_search.search.algebraic import refuting
 from construct_search.search.exhaustive import Perceiver
 from construct_search.search.goal import goal_on
 from construct_search.search.incumbent import CLAIMED_FREE_POINTS, LONGEST, Finding, Incumbent
@@ -59,7 +60,9 @@ def _work(incumbent: Incumbent, likely: int, head_start: int) -> Iterator[None]:
     ]
     unlikely = [proving(incumbent, k, UNLIKELY_SHARE) for k in counts[likely + 1 :]]
     others = [] if incumbent.perceive else [planning(incumbent), shortening(incumbent, likely)]
-    yield from _take_turns(incumbent, provers, [*others, *unlikely], head_start)
+    yield from _take_turns(
+        incumbent, [*provers, refuting(incumbent)], [*others, *unlikely], head_start
+    )
     enough = incumbent.figures + LAST_WORD
     for _ in _take_turns(incumbent, unlikely, [], 0):
         if incumbent.best and incumbent.figures > enough:
@@ -103,6 +106,8 @@ def search(
     try:
         for _ in _work(incumbent, likely, head_start):
             watch(finding := incumbent.finding())
+            if finding.proof:
+                return incumbent.finding(finished=True)
             if deadline.passed:
                 is_finished = finding.searched >= incumbent.bound
                 return incumbent.finding(finished=is_finished, interrupted=deadline.interrupted)
