@@ -5,6 +5,7 @@
 Running it again resumes, and experiments share the runs that they have in common.
 """
 
+import io
 import sys
 from pathlib import Path
 
@@ -12,8 +13,8 @@ from absl import app, flags, logging
 
 from puzzle_io import InputError
 from puzzle_io.cache import keep_compiled_programs
-from puzzle_io.files import write_atomically
 from puzzle_io.machine import keep_one_scratch_space
+from puzzle_io.outputs import Files, Outputs
 
 NAME = flags.DEFINE_string("name", None, "Of the file to write.", required=True)
 RUNS = flags.DEFINE_list("runs", None, "Each as MODEL/LOSS or MODEL/LOSS/C.", required=True)
@@ -27,7 +28,7 @@ DATA_DIR = flags.DEFINE_string("data_dir", None, "TFDS's data folder.")
 WORKDIR = flags.DEFINE_string("workdir", "runs", "Runs and results go in a folder under this.")
 
 
-def _reproduce() -> Path:
+def _reproduce() -> str:
     from tangram_jax.data.loading import prepared
     from tangram_jax.paper import reports, runs
 
@@ -44,9 +45,11 @@ def _reproduce() -> Path:
     ]
     if REPORT.value == "table":
         print(text := reports.table(results))
-        return write_atomically(root / f"{NAME.value}.md", text)
-    reports.FIGURES[REPORT.value](results).savefig(path := root / f"{NAME.value}.png")
-    return path
+        files: Files = {"{}.md": text}
+    else:
+        reports.FIGURES[REPORT.value](results).savefig(picture := io.BytesIO(), format="png")
+        files = {"{}.png": picture.getvalue()}
+    return Outputs(root, "report").save(NAME.value, files).written[0]
 
 
 def main(_: list[str]) -> None:

@@ -6,8 +6,8 @@ Running it again resumes. Further operands override detectron2's config: SOLVER.
 """
 
 import json
+import sys
 from pathlib import Path
-from typing import Any
 
 from absl import app, flags
 from detectron2.engine import launch
@@ -15,6 +15,7 @@ from detectron2.engine import launch
 from construct_search.vision.rcnn.coco import CLASSES
 from construct_search.vision.rcnn.network import BACKBONES
 from construct_search.vision.rcnn.training import train
+from puzzle_io import InputError
 from puzzle_io.files import write_atomically
 from puzzle_io.machine import keep_freed_memory
 
@@ -26,11 +27,14 @@ STEPS = flags.DEFINE_integer("steps", None, "Instead of the backbone's own numbe
 START = flags.DEFINE_string("start_from", "", "A TASK.pt to start from, instead of random weights.")
 HINTS = flags.DEFINE_bool("hints", False, "Also learn which pixels are of lines and of circles.")
 BFLOAT16 = flags.DEFINE_bool("bfloat16", False, "Mixed precision, for devices that have it.")
+SEED = flags.DEFINE_integer("seed", 0, "Of the first weights and the batches.", lower_bound=0)
 GPUS = flags.DEFINE_integer("gpus", 1, "GPUs to train on, where there are any.", lower_bound=1)
 
 
-def _run(data: Path, task: str, backbone: str, workdir: Path, *options: Any) -> None:
-    if scores := train(data, task, backbone, workdir, *options):
+def _run(
+    data: Path, task: str, backbone: str, workdir: Path, overrides: list[str], hints: bool
+) -> None:
+    if scores := train(data, task, backbone, workdir, overrides, hints):
         write_atomically(workdir / "scores.json", json.dumps(scores, indent=1))
         for kind, row in scores.items():
             print(task, backbone, kind, *(f"{name} {value:.3f}" for name, value in row.items()))
@@ -39,10 +43,14 @@ def _run(data: Path, task: str, backbone: str, workdir: Path, *options: Any) -> 
 def main(argv: list[str]) -> None:
     keep_freed_memory()
     workdir = Path(WORKDIR.value or f"runs/{TASK.value}-{BACKBONE.value}")
-    overrides = ["MODEL.WEIGHTS", START.value, "SOLVER.BFLOAT16", str(BFLOAT16.value), *argv[1:]]
+    overrides = ["MODEL.WEIGHTS", START.value, "SOLVER.BFLOAT16", str(BFLOAT16.value)]
+    overrides += ["SEED", str(SEED.value), *argv[1:]]
     overrides += ["SOLVER.MAX_ITER", str(STEPS.value)] if STEPS.value else []
     arguments = Path(DATA.value), TASK.value, BACKBONE.value, workdir, overrides, HINTS.value
-    launch(_run, GPUS.value, dist_url="auto", args=arguments)
+    try:
+        launch(_run, GPUS.value, dist_url="auto", args=arguments)
+    except InputError as error:
+        sys.exit(str(error))
 
 
 if __name__ == "__main__":

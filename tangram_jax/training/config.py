@@ -4,7 +4,7 @@ import dataclasses
 import json
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import TypeVar
 
 from puzzle_io import InputError
 from puzzle_io.documents import check_version, read_json
@@ -16,10 +16,11 @@ PAPER_MODELS = ("cae", "vae", "unet", "vae_gan")
 MODELS = (*PAPER_MODELS, "placer")
 LOSSES = ("mse", "ssim", "wmae")
 SIZES = (16, 32, 64, 128, 256)
-FILE = "config.json"
+FILE, CHECKPOINTS = "config.json", "checkpoints"
+Value = TypeVar("Value")
 
 
-def _option(default: Any, help: str) -> Any:
+def _option(default: Value, help: str) -> Value:
     return field(default=default, metadata={"help": help})
 
 
@@ -52,6 +53,9 @@ class Config:
         for name in ("c", "width", "batch", "steps", "learning_rate"):
             if not getattr(self, name) > 0:
                 raise InputError(f"{name} must be positive")
+        for name in ("noise", "l2", "kl", "adversarial", "seed"):
+            if not getattr(self, name) >= 0:
+                raise InputError(f"{name} must not be negative")
         if (self.model == "placer") != (self.dataset == "edges"):
             raise InputError("the model `placer` and the dataset `edges` go together")
 
@@ -67,9 +71,16 @@ def read_config(workdir: Path) -> Config:
             raise InputError(f"not a training config: {error}") from None
 
 
+def has_checkpoint(workdir: Path) -> bool:
+    """Whether a run got as far as a whole checkpoint, which is named by its step alone."""
+    return any(path.name.isdigit() for path in (workdir / CHECKPOINTS).glob("*"))
+
+
 def check_workdir(workdir: Path, config: Config) -> None:
-    """Refuses a work folder that holds another run."""
-    if not (workdir / FILE).exists():
+    """Refuses a work folder that holds another run. One that saved nothing doesn't count."""
+    if not has_checkpoint(workdir):
+        if (workdir / FILE).exists():
+            read_config(workdir)  # a file of that name that isn't ours must not be replaced
         return
     old, new = dataclasses.asdict(read_config(workdir)), dataclasses.asdict(config)
     changed = [name for name in new if old[name] != new[name] and (name != "steps" or config.decay)]
@@ -80,7 +91,7 @@ def check_workdir(workdir: Path, config: Config) -> None:
 
 def check_pairs(workdir: Path, pairs: str | None) -> None:
     """Refuses a work folder that records another digest of its imported pairs."""
-    if (workdir / FILE).exists() and read_json(workdir / FILE).get("pairs") not in (None, pairs):
+    if has_checkpoint(workdir) and read_json(workdir / FILE).get("pairs") not in (None, pairs):
         raise InputError(f"{workdir} holds a run on other pairs; choose another work folder")
 
 

@@ -4,7 +4,7 @@ import pytest
 import torch
 from detectron2.modeling import build_model
 
-from construct_search import load, solve
+from construct_search import InputError, load, solve
 from construct_search.render.diagram import draw_problem
 from construct_search.vision.fit.proposals import Proposals
 from construct_search.vision.rcnn import coco, reader, training
@@ -18,18 +18,63 @@ def picture(name):
     return to_image(draw_problem(problem.given, problem.goals[0]))
 
 
-def test_training_changes_the_weights_and_resumes(tmp_path):
-    for split in coco.SPLITS:
-        coco.write_split(tmp_path, split, 4)
-    weights = []
-    for steps in (2, 4):
-        overrides = ["SOLVER.MAX_ITER", steps, "SOLVER.WARMUP_ITERS", 1]
-        training.train(tmp_path, "intersections", "slim", tmp_path / "run", overrides, hinted=True)
-        weights.append(torch.load(tmp_path / "run" / "intersections.pt"))
+@pytest.fixture(scope="module")
+def diagrams(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("diagrams")
+    for split, count in (("train", 4), ("test", 1)):
+        coco.write_split(folder, split, count)
+    return folder
+
+
+def trained(diagrams, workdir, *overrides, task="primitives", steps=1, **options):
+    short = ["SOLVER.MAX_ITER", steps, "SOLVER.WARMUP_ITERS", 0, "SOLVER.IMS_PER_BATCH", 1]
+    training.train(diagrams, task, "slim", workdir, [*short, *overrides], **options)
+    return torch.load(workdir / f"{task}.pt")
+
+
+def test_training_changes_the_weights_and_resumes(diagrams, tmp_path):
+    weights = [
+        trained(diagrams, tmp_path, task="intersections", steps=n, hinted=True) for n in (2, 4)
+    ]
     batches = [w["backbone.bottom_up.stem.conv1.norm.num_batches_tracked"].item() for w in weights]
     assert batches == [2, 4]
     assert weights[0].keys() == build_model(config_for("slim")).state_dict().keys()
     assert not torch.equal(*(w["roi_heads.box_head.fc1.weight"] for w in weights))
+
+
+def test_the_seed_decides_the_weights(diagrams, tmp_path):
+    first, again, other = (
+        trained(diagrams, tmp_path / name, "SEED", seed)["roi_heads.box_head.fc1.weight"]
+        for name, seed in (("a", 3), ("b", 3), ("c", 4))
+    )
+    assert torch.equal(first, again)
+    assert not torch.equal(first, other)
+
+
+def test_a_folder_refuses_another_task_only_once_it_has_a_checkpoint(diagrams, tmp_path):
+    with pytest.raises(AssertionError, match="not found"):
+        trained(diagrams, tmp_path, "MODEL.WEIGHTS", "absent.pt", task="intersections")
+    trained(diagrams, tmp_path)
+    for _ in ("with its record", "as release 0.2.0 left it"):
+        with pytest.raises(InputError, match=r"task=primitives \(not intersections\)"):
+            trained(diagrams, tmp_path, task="intersections")
+        (tmp_path / "run.json").unlink(missing_ok=True)
+    assert not (tmp_path / "intersections.pt").exists()
+
+
+def test_only_the_forward_pass_of_training_is_in_bfloat16(diagrams, tmp_path):
+    seen = []
+
+    def watch(module, _, output):
+        if isinstance(module, torch.nn.Linear):
+            seen.append(("train" if module.training else "test", output.dtype))
+            if module.training:
+                note = lambda _: seen.append(("backward", torch.is_autocast_enabled("cpu")))  # noqa: E731
+                output.register_hook(note)
+
+    with torch.nn.modules.module.register_module_forward_hook(watch):
+        trained(diagrams, tmp_path, "SOLVER.BFLOAT16", True, "MODEL.DEVICE", "cpu")
+    assert set(seen) == {("train", torch.bfloat16), ("backward", False), ("test", torch.float32)}
 
 
 @pytest.mark.parametrize(("backbone", "blocks"), [("resnet50", 6), ("resnet101", 23)])

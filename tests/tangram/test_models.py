@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from skimage.metrics import structural_similarity
 
-from tangram_jax import losses
+from tangram_jax import InputError, losses
 from tangram_jax.cpu_conv import by_products
 from tangram_jax.paper.layers import MOMENTUM, BatchNorm, Convolution, by_lax, dropout
 from tangram_jax.paper.task import adversarial_losses, augment
@@ -91,12 +91,32 @@ def test_wmae_and_mse_by_hand():
     assert losses.mse(drawn, truth) == pytest.approx((0.25 + 0.0625) / 4)
 
 
-def test_ssim_agrees_with_scikit_image():
-    truth = np.float32(rng.random((3, 40, 31, 1)) > 0.5)
+@pytest.mark.parametrize("name", ["mse", "ssim", "wmae"])
+def test_a_loss_gives_the_right_value_or_an_error(name):
+    light, dark = np.ones((1, 16, 16, 1), np.float32), np.zeros((1, 16, 16, 1), np.float32)
+    for dtype in (bool, np.float16):
+        value = losses.dissimilarity(name, dark.astype(dtype), light.astype(dtype))
+        assert value == losses.dissimilarity(name, dark, light)
+    with pytest.raises(InputError, match="floats from 0 to 1, not uint8"):
+        losses.dissimilarity(name, dark, light.astype(np.uint8))
+    with pytest.raises(InputError, match="equal shapes"):
+        losses.dissimilarity(name, dark, light[..., 0])
+    with pytest.raises(InputError, match="unknown loss"):
+        losses.dissimilarity(name.upper(), dark, light)
+
+
+def test_ssim_refuses_a_picture_smaller_than_its_window():
+    with pytest.raises(InputError, match="at least 11"):
+        losses.ssim(*np.ones((2, 1, 10, 40, 1)))
+
+
+@pytest.mark.parametrize("shape", [(3, 40, 31, 1), (2, 11, 13, 3)])
+def test_ssim_agrees_with_scikit_image(shape):
+    truth = np.float32(rng.random(shape) > 0.5)
     drawn = np.float32(0.6 * truth + 0.4 * rng.random(truth.shape))
     options = {"gaussian_weights": True, "use_sample_covariance": False, "data_range": 1}
     expected = [
-        structural_similarity(a[..., 0], b[..., 0], **options)
+        structural_similarity(a, b, channel_axis=-1, **options)
         for a, b in zip(drawn, truth, strict=True)
     ]
     assert np.allclose(losses.ssim(drawn, truth), expected, atol=1e-5)

@@ -104,6 +104,19 @@ def test_other_imported_pairs_are_refused(pairs, tmp_path):
         train(config, tmp_path, {name: array[1:] for name, array in pairs.items()}, pairs)
 
 
+def test_a_run_that_saved_nothing_does_not_block_its_folder(pairs, tmp_path):
+    config = dataclasses.replace(TINY, dataset="imported", steps=1)
+    poisoned = pairs | {"pattern": pairs["pattern"] * np.float32("nan")}
+    with pytest.raises(Diverged):
+        train(dataclasses.replace(config, steps=2, dataset="large"), tmp_path, poisoned, pairs)
+    train(config, tmp_path, pairs, pairs)
+    assert load_run(tmp_path)[0] == config
+
+
+def test_only_the_last_two_checkpoints_are_kept(unbroken):
+    assert {path.name for path in (unbroken / "checkpoints").iterdir()} == {"55", "60"}
+
+
 def test_another_config_is_refused(unbroken, pairs):
     with pytest.raises(InputError, match=r"loss=wmae \(not mse\)"):
         train(dataclasses.replace(TINY, loss="mse"), unbroken, pairs, pairs)
@@ -155,3 +168,20 @@ def test_a_damaged_or_mismatched_checkpoint_is_a_clear_error(unbroken, tmp_path)
     ):
         with pytest.raises(InputError, match=cause):
             Predictor(tmp_path / name)
+
+
+def test_damage_to_any_file_is_harmless_or_one_error(unbroken, tmp_path, capfd):
+    whole = load_run(unbroken)[1]
+    shutil.copytree(unbroken, tmp_path / "run")
+    causes = []
+    for path in [p for p in (tmp_path / "run/checkpoints/60").rglob("*") if p.is_file()]:
+        sound = path.read_bytes()
+        middle = len(sound) // 2
+        path.write_bytes(sound[:middle] + bytes(len(sound) - middle))
+        try:
+            assert jax.tree.all(jax.tree.map(np.array_equal, load_run(tmp_path / "run")[1], whole))
+        except InputError as error:
+            causes.append(str(error))
+        path.write_bytes(sound)
+    assert causes and all("damaged" in cause and "\n" not in cause for cause in causes)
+    assert "Traceback" not in capfd.readouterr().err

@@ -1,10 +1,11 @@
 """The Mask R-CNN configs: the paper's two, and a slim one that a CPU can train."""
 
-from typing import Any
+from collections.abc import Mapping
 
 import torch
 from detectron2 import model_zoo
 from detectron2.config import CfgNode, get_cfg
+from detectron2.layers import ShapeSpec
 from detectron2.modeling import BACKBONE_REGISTRY, FPN
 from detectron2.modeling.backbone.fpn import LastLevelMaxPool
 from detectron2.modeling.backbone.resnet import BasicBlock, BasicStem, ResNet
@@ -69,7 +70,7 @@ _SLIM = {
 
 
 @BACKBONE_REGISTRY.register()
-def slim_resnet_fpn(config: CfgNode, _: Any) -> FPN:
+def slim_resnet_fpn(config: CfgNode, _: ShapeSpec) -> FPN:
     """ResNet-18's layout with a tenth of its weights; detectron2's builder fixes the widths."""
     names, widths = config.MODEL.FPN.IN_FEATURES, (_SLIM_STEM, *_SLIM_STAGES)
     stages = [
@@ -86,7 +87,7 @@ def slim_resnet_fpn(config: CfgNode, _: Any) -> FPN:
     return FPN(body, names, config.MODEL.FPN.OUT_CHANNELS, top_block=LastLevelMaxPool())
 
 
-def apply(config: CfgNode, settings: dict[str, Any]) -> None:
+def apply(config: CfgNode, settings: Mapping[str, object]) -> None:
     """Sets options by their dotted names."""
     config.merge_from_list([part for item in settings.items() for part in item])
 

@@ -2,9 +2,8 @@
 
 import functools
 import io
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Any
 
 import torch
 from detectron2.config import CfgNode
@@ -14,12 +13,14 @@ from detectron2.data.datasets import register_coco_instances
 from detectron2.engine import DefaultTrainer
 from detectron2.evaluation import COCOEvaluator
 from detectron2.utils import comm
+from detectron2.utils.env import seed_all_rng
 from pycocotools.coco import COCO
 from pycocotools.cocoeval import COCOeval
 
-from construct_search.vision.rcnn import hints
+from construct_search.vision.rcnn import hints, workdirs
 from construct_search.vision.rcnn.coco import SPLITS, annotation_file
 from construct_search.vision.rcnn.network import apply, config_for
+from puzzle_io import InputError
 from puzzle_io.files import write_atomically
 
 THRESHOLDS = {"AP50": 0, "AP75": 5, "AP90": 8}  # places among COCO's ten, from 0.5 to 0.95
@@ -29,21 +30,27 @@ def register(folder: Path, task: str) -> list[str]:
     """Makes the dataset's splits known to detectron2, and returns their names."""
     names = [f"{folder.resolve()}:{split}-{task}" for split in SPLITS]
     for name, split in zip(names, SPLITS, strict=True):
+        if not (file := annotation_file(folder, split, task)).is_file():
+            raise InputError(f"{file} is missing; write it with datasets/write_diagrams.py")
         if name not in DatasetCatalog:
-            register_coco_instances(
-                name, {}, str(annotation_file(folder, split, task)), str(folder / split)
-            )
+            register_coco_instances(name, {}, str(file), str(folder / split))
     return names
 
 
-class _Trainer(DefaultTrainer):
-    def run_step(self) -> None:
-        # detectron2's own mixed precision is for CUDA only.
-        with torch.autocast(self.cfg.MODEL.DEVICE, torch.bfloat16, self.cfg.SOLVER.BFLOAT16):
-            super().run_step()
+def _mix_precision(model: torch.nn.Module, device: str) -> None:
+    """Has training's forward pass, and only that, use bfloat16. detectron2's own way needs CUDA."""
+    forward = model.forward
 
+    def mixed(batch: list[dict[str, object]]) -> object:
+        with torch.autocast(device, torch.bfloat16, enabled=model.training):
+            return forward(batch)
+
+    model.forward = mixed
+
+
+class _Trainer(DefaultTrainer):
     @classmethod
-    def build_optimizer(cls, config: CfgNode, model: Any) -> Any:
+    def build_optimizer(cls, config: CfgNode, model: torch.nn.Module) -> torch.optim.Optimizer:
         if config.SOLVER.OPTIMIZER == "SGD":
             return super().build_optimizer(config, model)
         rate, decay = config.SOLVER.BASE_LR, config.SOLVER.WEIGHT_DECAY
@@ -52,11 +59,14 @@ class _Trainer(DefaultTrainer):
         )
 
     @classmethod
-    def build_model(cls, config: CfgNode) -> Any:
-        return super().build_model(config).to(memory_format=torch.channels_last)
+    def build_model(cls, config: CfgNode) -> torch.nn.Module:
+        model = super().build_model(config).to(memory_format=torch.channels_last)
+        if config.SOLVER.BFLOAT16:
+            _mix_precision(model, config.MODEL.DEVICE)
+        return model
 
     @classmethod
-    def build_train_loader(cls, config: CfgNode) -> Any:
+    def build_train_loader(cls, config: CfgNode) -> Iterable[list[dict[str, object]]]:
         flips = [augment.RandomFlip(), augment.RandomFlip(horizontal=False, vertical=True)]
         mapper = DatasetMapper(config, True, augmentations=flips)
         if config.DATASETS.HINTS:
@@ -65,7 +75,7 @@ class _Trainer(DefaultTrainer):
         return build_detection_train_loader(config, mapper=mapper)
 
     @classmethod
-    def build_evaluator(cls, config: CfgNode, dataset_name: str) -> Any:
+    def build_evaluator(cls, config: CfgNode, dataset_name: str) -> COCOEvaluator:
         return COCOEvaluator(dataset_name, output_dir=config.OUTPUT_DIR)
 
 
@@ -100,7 +110,13 @@ def train(
     config.OUTPUT_DIR = str(workdir)
     apply(config, hints.SETTINGS if hinted else {})
     config.merge_from_list(list(overrides))
-    workdir.mkdir(parents=True, exist_ok=True)
+    run = workdirs.Run(task, backbone, hinted, config.SEED)
+    workdirs.check(workdir, run)
+    seed = workdirs.seed_for(workdir, config.SEED, comm.get_rank())
+    comm.synchronize()
+    if comm.is_main_process():
+        workdirs.record(workdir, run)
+    seed_all_rng(seed)  # detectron2 applies SEED only in the set-up of its own command line
     trainer = _Trainer(config)
     trainer.resume_or_load(resume=True)
     trainer.train()
