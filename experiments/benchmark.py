@@ -27,7 +27,7 @@ REPEATS = flags.DEFINE_integer("repeats", 5, "Timed calls; the median is reporte
 Row = dict[str, Any]
 
 
-def _timed(call: Callable[[], Any], repeats: int) -> tuple[float, float]:
+def _timed(call: Callable[[], object], repeats: int) -> tuple[float, float]:
     """The first call's seconds, and the median of the later ones."""
     seconds = []
     for _ in range(repeats + 1):
@@ -37,7 +37,9 @@ def _timed(call: Callable[[], Any], repeats: int) -> tuple[float, float]:
     return seconds[0], statistics.median(seconds[1:])
 
 
-def _row(config: Config, step: Callable[[], Any], infer: Callable[[], Any], repeats: int) -> Row:
+def _row(
+    config: Config, step: Callable[[], object], infer: Callable[[], object], repeats: int
+) -> Row:
     first, usual = _timed(step, repeats)
     return {
         "compile s": first - usual,
@@ -64,7 +66,7 @@ def _ours(config: Config, repeats: int) -> Row:
     jitted, pictures = steps.steps_for(task.drawing_task(config)), _pictures(config)
     state, draw = jitted.init(), jax.jit(functools.partial(task.draw, config))
 
-    def batch() -> Any:
+    def batch() -> dict[str, jax.Array]:
         rows = steps.rows_at(config, 0, len(pictures))
         return steps.on_devices({"pattern": pictures, "solution": pictures}, rows)
 

@@ -9,7 +9,7 @@ from absl import app, flags, logging
 
 import tangram_jax
 from puzzle_io.files import write_atomically
-from tangram_jax.prediction import WEIGHTS, packed_weights
+from tangram_jax.placer.weights import WEIGHTS, packed_weights
 from tangram_jax.tasks import load_run
 
 WORKDIR = flags.DEFINE_string("workdir", "runs/placer", "A run of the placer, at width 1.")

@@ -1,7 +1,6 @@
 """The paper's four models in Keras and float32, the paper's own stack, to time ours against."""
 
 from collections.abc import Callable
-from typing import Any
 
 import keras
 import numpy as np
@@ -9,7 +8,7 @@ import tensorflow as tf
 from keras import layers
 
 
-def _block(x: Any, convolution: Any, dropout: bool) -> Any:
+def _block(x: keras.KerasTensor, convolution: keras.Layer, dropout: bool) -> keras.KerasTensor:
     x = convolution(x)
     x = layers.Dropout(0.2)(x) if dropout else x
     return layers.LeakyReLU(0.2)(layers.BatchNormalization()(x))
@@ -33,7 +32,7 @@ def _autoencoder(size: int, variational: bool) -> keras.Model:
 
 
 def _unet(size: int) -> keras.Model:
-    def twice(x: Any, channels: int, normalised: bool = True) -> Any:
+    def twice(x: keras.KerasTensor, channels: int, normalised: bool = True) -> keras.KerasTensor:
         for _ in range(2):
             x = layers.Conv2D(channels, 3, padding="same", activation="relu")(x)
             x = layers.BatchNormalization()(x) if normalised else x
@@ -58,7 +57,7 @@ def _discriminator(size: int) -> keras.Model:
     return keras.Model(pair, layers.Conv2D(1, 4, padding="same")(x))
 
 
-def build(model: str, size: int) -> tuple[Callable[..., Any], Callable[..., Any]]:
+def build(model: str, size: int) -> tuple[Callable[..., np.ndarray], Callable[..., np.ndarray]]:
     """A training step on `(pattern, solution)`, and inference."""
     network = _unet(size) if model == "unet" else _autoencoder(size, model != "cae")
     critic = _discriminator(size) if model == "vae_gan" else None
@@ -66,7 +65,7 @@ def build(model: str, size: int) -> tuple[Callable[..., Any], Callable[..., Any]
     optimisers = [keras.optimizers.Adam(2e-4, beta_1=0.5) for _ in parts]
 
     @tf.function
-    def step(pattern: Any, solution: Any) -> Any:
+    def step(pattern: tf.Tensor, solution: tf.Tensor) -> tf.Tensor:
         with tf.GradientTape(persistent=True) as tape:
             drawn = network(pattern, training=True)
             losses = [tf.reduce_mean(tf.maximum(5 * (drawn - solution), solution - drawn))]

@@ -1,9 +1,12 @@
 """Lets `tfds.load` read array records, the one format that TFDS can write without TensorFlow."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import TYPE_CHECKING
 
 from tensorflow_datasets.core import file_adapters
+
+if TYPE_CHECKING:
+    import tensorflow as tf
 
 
 def _records(path: bytes) -> Iterator[bytes]:
@@ -17,7 +20,7 @@ def _records(path: bytes) -> Iterator[bytes]:
         reader.close()
 
 
-def _as_tf_data(filename: Any, buffer_size: int | None = None) -> Any:
+def _as_tf_data(filename: "tf.Tensor", buffer_size: int | None = None) -> "tf.data.Dataset":
     import tensorflow as tf
 
     signature = tf.TensorSpec((), tf.string)

@@ -1,8 +1,9 @@
 """The TFDS dataset `tangram`."""
 
 import dataclasses
+import importlib.util
 import itertools
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,7 @@ import numpy as np
 import tensorflow_datasets as tfds
 from PIL import Image
 
+from puzzle_io import InputError
 from puzzle_io.drawing import png_bytes
 from tangram_jax.data import pairs
 from tangram_jax.generator import distinct_figures
@@ -19,7 +21,7 @@ from tangram_jax.placer import examples as placer_examples
 # A hash of the silhouette decides its split in every config, so no test figure is trained on.
 SPLIT_BUCKETS = {"train": slice(0, 90), "validation": slice(90, 95), "test": slice(95, 100)}
 VALIDATION_SHARE = 20  # one imported training pair in this many, where there is no such split
-Examples = Iterator[tuple[Any, dict[str, Any]]]
+Examples = Iterator[tuple[int | str, Mapping[str, object]]]
 
 
 @dataclasses.dataclass
@@ -51,6 +53,8 @@ class Tangram(tfds.core.GeneratorBasedBuilder):
     )
 
     def __init__(self, *, file_format: str | None = None, **kwargs: Any) -> None:
+        if not file_format and not importlib.util.find_spec("array_record"):
+            raise InputError("the dataset needs array-record, which is only for Linux and Arm Macs")
         super().__init__(file_format=file_format or "array_record", **kwargs)
 
     def _info(self) -> tfds.core.DatasetInfo:
@@ -75,7 +79,7 @@ class Tangram(tfds.core.GeneratorBasedBuilder):
             supervised_keys=None if config.for_placer else ("pattern", "solution"),
         )
 
-    def _split_generators(self, dl_manager: Any) -> dict[str, Examples]:
+    def _split_generators(self, dl_manager: tfds.download.DownloadManager) -> dict[str, Examples]:
         if sizes := self.builder_config.sizes:
             return {
                 s: self._generate_examples(s, n) for s, n in zip(SPLIT_BUCKETS, sizes, strict=True)
@@ -99,11 +103,7 @@ class Tangram(tfds.core.GeneratorBasedBuilder):
                 yield key, placer_examples.training_example(poses, rng)
                 continue
             pattern, solution, masks = pairs.draw_pair(poses)
-            in_pixels = poses * [1, pairs.LEG, pairs.LEG, 1] + [
-                0,
-                pairs.SIZE / 2,
-                pairs.SIZE / 2,
-                0,
-            ]
+            centres = poses[:, 1:3] * pairs.LEG + pairs.SIZE / 2
+            in_pixels = np.column_stack([poses[:, 0], centres, poses[:, 3]])
             example = {"masks": masks // 255, "poses": in_pixels.astype(np.float32)}
             yield key, example | {"pattern": _png(pattern), "solution": _png(solution)}

@@ -2,7 +2,6 @@
 
 import hashlib
 from pathlib import Path
-from typing import Any
 
 import cv2
 import numpy as np
@@ -58,7 +57,7 @@ def load_arrays(builder: Tangram, split: str, size: int = pairs.SIZE) -> dict[st
         e for k in rows[::_READ_AT_ONCE] for e in source.__getitems__(rows[k : k + _READ_AT_ONCE])
     )
 
-    def array_of(name: str, value: Any) -> np.ndarray:
+    def array_of(name: str, value: np.ndarray) -> np.ndarray:
         if name in placer_examples.SHAPES:
             return value
         return cv2.resize(value, (size, size), interpolation=cv2.INTER_AREA)[..., None]

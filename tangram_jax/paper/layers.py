@@ -15,6 +15,7 @@ from tangram_jax.cpu_conv import Kernel, Maps, Resample, by_products
 
 DROPOUT = 0.2
 MOMENTUM = 0.9  # Keras' 0.99 would take longer to settle than a short run lasts
+EPSILON = 1e-3  # Keras' own, as the paper used
 _LAYOUT = ("NHWC", "HWIO", "NHWC")
 
 
@@ -76,15 +77,15 @@ class BatchNorm(nn.Module):
         shape = maps.shape[-1:]
         scale = self.param("scale", nn.initializers.ones, shape)
         bias = self.param("bias", nn.initializers.zeros, shape)
-        usual_mean = self.variable("batch_stats", "mean", jnp.zeros, shape)
-        usual_variance = self.variable("batch_stats", "var", jnp.ones, shape)
-        mean, variance = usual_mean.value, usual_variance.value
+        running_mean = self.variable("batch_stats", "mean", jnp.zeros, shape)
+        running_variance = self.variable("batch_stats", "var", jnp.ones, shape)
+        mean, variance = running_mean.value, running_variance.value
         if train:
             mean = maps.mean((0, 1, 2))
             variance = jnp.maximum((maps * maps).mean((0, 1, 2)) - mean**2, 0)
-            for usual, now in ((usual_mean, mean), (usual_variance, variance)):
-                usual.value = MOMENTUM * usual.value + (1 - MOMENTUM) * now
-        gain = scale * jax.lax.rsqrt(variance + 1e-3)
+            for running, now in ((running_mean, mean), (running_variance, variance)):
+                running.value = MOMENTUM * running.value + (1 - MOMENTUM) * now
+        gain = scale * jax.lax.rsqrt(variance + EPSILON)
         return maps * gain + (bias - mean * gain)
 
 

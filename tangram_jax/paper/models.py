@@ -16,6 +16,7 @@ ENCODER_KERNELS = (11, 9, 9, 7, 7, 5, 5, 3)
 DECODER_KERNELS = (5, 7, 7, 9, 9, 11, 11)
 LATENT = 2
 LEAK = 0.2
+DISCRIMINATOR_SPREAD = 0.02  # of its first weights, as in pix2pix
 # The paper's pixels run to 255. With ours to 1, a plain softplus is too blunt to reach black.
 SHARPNESS = 10
 
@@ -109,7 +110,7 @@ class Discriminator(nn.Module):
 
     @nn.compact
     def __call__(self, pattern: Images, solution: Images, train: bool) -> Maps:
-        init = nn.initializers.normal(0.02)
+        init = nn.initializers.normal(DISCRIMINATOR_SPREAD)
         maps = jnp.concatenate([pattern, solution], -1)
         for level, channels in enumerate((64, 128, 128, 256, 256, 512, 512)):
             resample: Resample = "down" if level < 6 else "same"

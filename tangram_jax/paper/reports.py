@@ -12,6 +12,7 @@ from tangram_jax.paper.runs import Tested
 Runs = Sequence[Sequence[Tested]]
 SHOWN = 15  # inferences in a grid, as in the paper
 LIGHT = 0.5
+WHOLLY_INSIDE = 0.99  # a pattern's pixel that no edge passes through
 RIM_SHARE = 128  # a figure's rim is one part in this many of the picture
 
 
@@ -24,7 +25,7 @@ def cut_errors(run: Tested) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Masks of the true cuts, of those missed (false positives) and of extra ones (negatives)."""
     # The authors' solutions are also outlined, and drawing that outline is not finding a cut.
     across = 2 * -(-run.pattern.shape[1] // RIM_SHARE) + 1
-    inside = minimum_filter(run.pattern, across, axes=(1, 2)) > 0.99
+    inside = minimum_filter(run.pattern, across, axes=(1, 2)) > WHOLLY_INSIDE
     is_light = run.drawn > LIGHT
     cuts = inside & (run.truth <= LIGHT)
     return cuts, cuts & is_light, inside & ~cuts & ~is_light

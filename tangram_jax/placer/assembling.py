@@ -1,21 +1,25 @@
-"""Lets the network place the pieces, surest first. Nothing is tested and nothing is taken back."""
+"""Lets the network place the pieces, most confident first, with no test and no backtracking."""
 
 from collections.abc import Callable
+from typing import cast
 
+import jax
 import numpy as np
 import shapely
+from jaxtyping import Array, PyTree
 
 from tangram_jax.geometry.pieces import KIND_OF_FORM, SET, Piece, pieces_of
 from tangram_jax.geometry.raster import painted
 from tangram_jax.geometry.silhouette import Silhouette, closed, leg_of
 from tangram_jax.placer import canvas as canvases
 from tangram_jax.placer.canvas import CELLS_PER_LEG, NO_PIECE
+from tangram_jax.placer.network import Placements, Placer
 
 MARGIN = 0.25  # legs of empty cells around the figure
-EDGE_ROOM = 28
+MAX_EDGES = 28
 SEAM = 0.03  # legs: half the width of the cracks that are closed first
 
-# From edges and the pieces left of each kind, to log chances and corrections.
+# From edges and the pieces left of each kind, to log probabilities and corrections.
 Network = Callable[[np.ndarray, np.ndarray], tuple[np.ndarray, np.ndarray]]
 
 
@@ -29,15 +33,32 @@ def place_pieces(network: Network, silhouette: Silhouette) -> tuple[Piece, ...]:
     mask = painted(region, (rows, columns))
     canvas, left, poses = canvases.canvas_of(mask), np.bincount(SET), []
     while left.any():
-        edges = canvases.edges_of(canvas, EDGE_ROOM)
+        edges = canvases.edges_of(canvas, MAX_EDGES)
         if not (count := np.count_nonzero(edges[:, 4])):
             break
-        chances, corrections = network(edges, left)
-        offers = chances[:count, :, :NO_PIECE]
-        edge, end, choice = map(int, np.unravel_index(offers.argmax(), offers.shape))
+        log_probabilities, corrections = network(edges, left)
+        candidates = log_probabilities[:count, :, :NO_PIECE]
+        edge, end, choice = map(int, np.unravel_index(candidates.argmax(), candidates.shape))
         poses.append(
             canvases.pose_of(edges[edge], end, choice, corrections[edge, end].astype(float))
         )
         left[KIND_OF_FORM[int(poses[-1][0])]] -= 1
         canvas = canvases.without(canvas, poses[-1])
     return pieces_of(np.reshape(poses, (-1, 4)), canvas.leg / zoom, origin)
+
+
+def network_with(parameters: PyTree[Array], width: float = 1.0) -> Network:
+    """The placer with these parameters, as a function of NumPy arrays."""
+
+    @jax.jit
+    def forward(parameters: PyTree[Array], edges: Array, left: Array) -> tuple[Array, Array]:
+        outputs = Placer(width).apply({"params": parameters}, edges[None], left[None])
+        logits, corrections = cast(Placements, outputs)
+        return jax.nn.log_softmax(logits[0]), corrections[0]
+
+    parameters = jax.device_put(parameters)
+
+    def network(edges: np.ndarray, left: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        return jax.device_get(forward(parameters, edges.astype(np.float32), left.astype(np.uint8)))
+
+    return network

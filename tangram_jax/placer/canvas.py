@@ -21,7 +21,8 @@ CELLS_PER_LEG = 40
 NO_PIECE = len(DISTINCT_CORNERS)  # the choice after those that name a side of a piece
 CORRECTION_UNITS = np.array([0.1, 0.05, 0.05])  # legs along and across the edge, and radians
 _SLIVER = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (7, 7))
-_WOBBLE = 0.04
+_EDGE_TOLERANCE = 0.04  # legs that an outline may stray from a straight edge
+_MAX_CORRECTION = 3.5  # in CORRECTION_UNITS; a piece that is farther off is not at that edge
 _SHORTEST_RING = 12  # cells
 
 
@@ -37,12 +38,12 @@ def canvas_of(mask: UInt8[np.ndarray, "rows columns"]) -> Canvas:
     return Canvas(mask, math.sqrt(cv2.countNonZero(mask) / TOTAL_AREA))
 
 
-def edges_of(canvas: Canvas, room: int) -> Float[np.ndarray, "room 5"]:
+def edges_of(canvas: Canvas, capacity: int) -> Float[np.ndarray, "capacity 5"]:
     """The longest edges, padded with zeros."""
     contours, _ = cv2.findContours(canvas.mask, cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)
     rings = [(c[::-1, 0] + 0.5) / canvas.leg for c in contours if len(c) >= _SHORTEST_RING]
-    edges = np.zeros((room, 5))
-    found = straight_edges(rings, _WOBBLE)[:room]
+    edges = np.zeros((capacity, 5))
+    found = straight_edges(rings, _EDGE_TOLERANCE)[:capacity]
     edges[: len(found)] = found
     return edges
 
@@ -75,7 +76,7 @@ def true_choices(edges: Edges, poses: Poses) -> tuple[np.ndarray, np.ndarray, np
     choices, owners = np.full((len(edges), 2), NO_PIECE), np.full((len(edges), 2), -1)
     corrections, none = np.zeros((len(edges), 2, 3)), np.zeros(3)
     for slot in range(2 * len(edges)):
-        k, end, best = slot // 2, slot % 2, 3.5
+        k, end, best = slot // 2, slot % 2, _MAX_CORRECTION
         for choice in range(NO_PIECE if edges[k, 4] > 0 else 0):
             guess = pose_of(edges[k], end, choice, none)
             period = 2 * math.pi / (1, 1, 1, 4, 2, 2)[int(guess[0])]

@@ -13,13 +13,15 @@ from tangram_jax.geometry.pieces import DISTINCT_CORNERS, KIND_OF_FORM
 HEADS = 4
 LAYERS = 5
 PAIR_CHANNELS = 32
+MASKED = -1e4  # a logit that softmax turns into zero
+MEAN_LEFT = 0.7  # pieces of a kind, over the stages of a figure
 # Sides are sums of 1 and √2, so waves of those lengths tell near fits from true ones.
 _WAVES = 2 * np.pi / np.array([1, 2**0.5, 4])
 _KIND_OF_CHOICE = KIND_OF_FORM[DISTINCT_CORNERS[:, 0]]
 
 
 class Placements(NamedTuple):
-    """For each end of each edge: which side of which piece lies there, if any, and its slip."""
+    """For each end of each edge: which side of which piece lies there, if any, and its offset."""
 
     logits: Float[Array, "batch edges 2 choices"]
     corrections: Float[Array, "batch edges 2 3"]
@@ -81,9 +83,11 @@ class Placer(nn.Module):
             nn.Dense(PAIR_CHANNELS + LAYERS * HEADS)(hidden), [PAIR_CHANNELS], -1
         )
         biases = 3 * biases.transpose(0, 3, 1, 2) + jnp.where(
-            edges[:, None, None, :, 4] > 0, 0, -1e4
+            edges[:, None, None, :, 4] > 0, 0, MASKED
         )
-        tokens = nn.Dense(width)(_waves(edges[..., 4:])) + nn.Dense(width)(left - 0.7)[:, None]
+        tokens = (
+            nn.Dense(width)(_waves(edges[..., 4:])) + nn.Dense(width)(left - MEAN_LEFT)[:, None]
+        )
         for bias in jnp.split(biases, LAYERS, 1):
             tokens = _Layer()(tokens, pairs, bias)
         outputs = nn.Dense(2 * (len(DISTINCT_CORNERS) + 4))(nn.RMSNorm()(tokens))
@@ -91,4 +95,4 @@ class Placer(nn.Module):
             outputs.reshape(batch, count, 2, -1), [len(DISTINCT_CORNERS) + 1], -1
         )
         available = jnp.pad(left[:, _KIND_OF_CHOICE] > 0, ((0, 0), (0, 1)), constant_values=True)
-        return Placements(jnp.where(available[:, None, None], logits, -1e4), corrections)
+        return Placements(jnp.where(available[:, None, None], logits, MASKED), corrections)

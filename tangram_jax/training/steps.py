@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import jax
 import jax.numpy as jnp
@@ -70,8 +70,8 @@ def on_devices(arrays: Arrays, rows: np.ndarray) -> Batch:
         )
 
     def shared(array: np.ndarray) -> Array:
-        def held_here(index: Any) -> np.ndarray:
-            return array[rows[index[0]]]
+        def held_here(index: tuple[slice, ...] | None) -> np.ndarray:
+            return array[rows[index[0]] if index else rows]
 
         shape = len(rows), *array.shape[1:]
         return jax.make_array_from_callback(shape, sharding("batch"), held_here)

@@ -1,16 +1,17 @@
 """The one form in which the loop trains any model."""
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import optax
-from jaxtyping import Array
+from jaxtyping import Array, PyTree
 
 from tangram_jax.training.config import Config
 
 Batch = dict[str, Array]
 Metrics = dict[str, Array]
-Tree = Any
+Tree: TypeAlias = PyTree[Array]
+Loss = tuple[Array, tuple[Tree, Metrics]]  # with the new statistics and the metrics
 
 WARM_UP = 0.02  # of the steps
 
@@ -18,8 +19,7 @@ WARM_UP = 0.02  # of the steps
 class Task(NamedTuple):
     config: Config
     init: Callable[[Array], tuple[Tree, Tree]]  # key -> parameters, statistics
-    # parameters, statistics, batch, key -> loss, (statistics, metrics)
-    loss: Callable[[Tree, Tree, Batch, Array], tuple[Array, tuple[Tree, Metrics]]]
+    loss: Callable[[Tree, Tree, Batch, Array], Loss]  # of parameters, statistics, batch and key
     score: Callable[[Tree, Tree, Batch], Metrics]  # a value for each example
     optimiser: optax.GradientTransformation
 
