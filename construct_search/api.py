@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
+from construct_search.coordinates import solve_coordinates
 from construct_search.formats.answers import construction_from_json, figure_from_json
 from construct_search.geometry.shapes import Shape
 from construct_search.model.construction import Construction, construction_of, nearest_goal
@@ -102,17 +103,23 @@ def solve(
     statement = replace(statement, tools=tuple(tools)) if tools else statement
     if statement.flaw:
         return Solution("ill_posed", statement, statement.flaw)
-    if textbook and set(statement.problem.tools) == set(TOOLS):  # every named tool needs both
-        with clock.paused():
-            from construct_search.textbook.teaching import teach
 
-        return _solution(statement, *teach(statement, deadline, max_moves, free_points, watch))
-    with clock.paused():  # importing JAX
-        from construct_search.search.portfolio import search
+    def solver(exact: Statement) -> Solution:
+        if textbook and set(exact.problem.tools) == set(TOOLS):  # every named tool needs both
+            with clock.paused():
+                from construct_search.textbook.teaching import teach
 
-    perceive = _perceiver() if redraw else None
-    finding = search(statement, deadline, max_moves, free_points, watch, perceive)
-    return _solution(statement, finding, ())
+            return _solution(exact, *teach(exact, deadline, max_moves, free_points, watch))
+        with clock.paused():  # importing JAX
+            from construct_search.search.portfolio import search
+
+        perceive = _perceiver() if redraw else None
+        return _solution(
+            exact, search(exact, deadline, max_moves, free_points, watch, perceive), ()
+        )
+
+    is_coordinates = isinstance(loaded, Statement) and loaded.is_bare
+    return solve_coordinates(statement, solver, deadline) if is_coordinates else solver(statement)
 
 
 def method_of(answer: Solution | Construction | Mapping[str, Any] | PathLike) -> Construction:

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from construct_search.solution import Solution
 
 ANSWER, PROBLEM, OVERLAY = "{}.answer.json", "{}.problem.json", "{}.overlay.png"
+WORDS = "{}.problem.txt"
 CONSTRUCTION, READING = "construction", "reading"  # the kinds of result
 SOLVE_OPTIONS = ("max_moves", "free_points", "tools", "goal_color", "reader", "redraw", "textbook")
 
@@ -167,7 +168,7 @@ def _read_arguments(parser: ArgumentParser) -> None:
 
 
 def read(options: Namespace) -> int:
-    """Writes each picture's problem as JSON, with the relations assumed and an overlay to check."""
+    """Writes each picture's problem in words and as JSON, and an overlay to check them by."""
     from construct_search.formats.problems import problem_to_json
     from construct_search.render.overlay import overlay
     from construct_search.sources import reader_named
@@ -180,11 +181,14 @@ def read(options: Namespace) -> int:
         reading = read_picture(pixels, options.goal_color, reader_named(options.reader))
         stated = problem_to_json(reading.problem) | {"relations": list(reading.relations)}
         files: Files = {
+            WORDS: reading.text,
             PROBLEM: json.dumps(stated, indent=1) + "\n",
             OVERLAY: png_bytes(overlay(pixels, reading)),
         }
         text = "\n  ".join([reading.doubt or "read", *reading.relations])
-        fields = stated | ({"message": reading.doubt} if reading.doubt else {})
+        fields = (
+            stated | {"text": reading.text} | ({"message": reading.doubt} if reading.doubt else {})
+        )
         return Report(reading.status, text, fields, files)
 
     return run_batch(options.files, answer, options.json, commands.outputs_of(options, READING))
@@ -198,6 +202,7 @@ def _verify_arguments(parser: ArgumentParser) -> None:
 
 def verify(options: Namespace) -> int:
     """Checks anybody's construction, and names the first step that fails. Or rechecks a proof."""
+    from construct_search.coordinates import unrounded
     from construct_search.formats.answers import answer_steps, on_answers_figure
     from construct_search.formats.proofs import answer_proof
     from construct_search.model.statement import Statement
@@ -211,6 +216,7 @@ def verify(options: Namespace) -> int:
         if not isinstance(loaded, Statement) and loaded.doubt:
             raise InputError(loaded.doubt)
     statement = loaded if isinstance(loaded, Statement) else loaded.statement
+    statement = unrounded(statement) if statement is loaded else statement
     with naming(options.answer):
         if proof := answer_proof(answer := read_json(options.answer)):
             from construct_search.algebra.checking import fault_of

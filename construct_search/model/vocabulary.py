@@ -122,9 +122,12 @@ def sqrt(x: float) -> float:
 
 
 @_word
-def distance(a: Point, b: Point) -> float:
-    """The distance between two points. `AB` says the same."""
-    return abs(b.at - a.at)
+def distance(a: Point | Straight, b: Point | Curve) -> float:
+    """From a point or a parallel to a point, a whole line or a circle. `AB` says the same."""
+    start = a.at if isinstance(a, Point) else a.a
+    if isinstance(a, Straight) and not isinstance(b, Straight):
+        return distance(b, a) if isinstance(b, Point) else abs(abs(a.offset(b.center)) - b.radius)
+    return abs(b.at - start if isinstance(b, Point) else b.offset(start))
 
 
 @_word
@@ -209,6 +212,30 @@ def reflect(p: Point, mirror: Point | Straight) -> Point:
 def rotate(p: Point, pivot: Point, degrees: float) -> Point:
     """The image of p after a turn about a pivot."""
     return Point(pivot.at + (p.at - pivot.at) * turned(degrees))
+
+
+@_word
+def extend(base: Straight) -> Straight:
+    """The whole line of a segment or a ray."""
+    return Straight("line", base.a, base.b)
+
+
+@_word
+def ray_along(p: Point, base: Straight) -> Straight:
+    """The ray from p in the direction of a line."""
+    return Straight("ray", p.at, p.at + (base.b - base.a))
+
+
+@_word
+def turn(base: Straight, degrees: float) -> Straight:
+    """A line at an angle to another, as in `where t parallel turn(m, 30)`."""
+    return _along(base.a, (base.b - base.a) * turned(degrees))
+
+
+@_word
+def turn_like(base: Straight, start: Straight, end: Straight, times: float = 1) -> Straight:
+    """A line turned by the angle from one line to another, or by a whole multiple of it."""
+    return _along(base.a, (base.b - base.a) * _power(end.direction / start.direction, times))
 
 
 @_word

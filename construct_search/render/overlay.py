@@ -4,8 +4,8 @@ import numpy as np
 from PIL import Image, ImageChops
 
 from construct_search.geometry.shapes import Point, moved
+from construct_search.infer.reading import Reading
 from construct_search.render.diagram import Item, draw_items
-from construct_search.vision.infer.interpreting import Reading
 from puzzle_io.drawing import to_image
 from puzzle_io.pictures import Pixels
 
@@ -19,7 +19,7 @@ def overlay(pixels: Pixels, reading: Reading) -> Image.Image:
     width, height = (max(1, round(extent * zoom)) for extent in reading.size)
     items = []
     for name, shape in reading.named.items():
-        is_given, is_goal = name in reading.problem.given, shape in reading.problem.goals[0]
+        is_given, is_goal = name in reading.problem.given, name in reading.wanted
         colour = READ_AS_GIVEN if is_given else READ_AS_GOAL if is_goal else ONLY_NAMED
         weight = 1.2 if is_given or is_goal or not isinstance(shape, Point) else 0.3
         items.append(Item(moved(shape, lambda p: p * zoom, zoom), colour, weight, name))

@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Iterator
 
+from construct_search.infer.reading import Reading
 from construct_search.vision.customs import meanings_of
 from construct_search.vision.fit.joining import joined_figure
 from construct_search.vision.fit.leftovers import leftovers, unexplained, without_arrowheads
 from construct_search.vision.fit.proposals import Proposals, pale_carriers, propose
 from construct_search.vision.fit.refitting import refitted
-from construct_search.vision.infer.interpreting import Reading, interpret
+from construct_search.vision.interpreting import interpret
 from construct_search.vision.marks.marking import marked
 from construct_search.vision.measured import Measured
 from construct_search.vision.preprocess.ink import NO_GEOMETRY, Ink, ink_of

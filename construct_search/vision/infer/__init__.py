@@ -1,1 +1,0 @@
-"""From a measured figure to the exact relations that it shows."""
