@@ -35,7 +35,7 @@ PARTS = flags.DEFINE_list("parts", ["rounded", "pictures", "chance"], "What to m
 FILES = flags.DEFINE_string("files", "*/*", "A pattern under constructions/, with no suffix.")
 DECIMALS = flags.DEFINE_list("decimals", ["2", "6"], "For the rounded levels.")
 COUNT = flags.DEFINE_integer("count", 600, "Random diagrams.")
-EXACT, SCALE = 1e-6, 200.0  # pixels
+EXACT, ROUGHLY, SCALE = 1e-6, 0.05, 200.0  # pixels
 
 
 def _true_givens(statement: Statement, truth: dict[str, Any]) -> dict[str, Shape]:
@@ -80,7 +80,8 @@ def outcome(reading: Reading | None, truth: dict[str, Any]) -> str:
     given = _true_givens(reading.statement, truth)
     if len(given) < len(reading.problem.given):
         return "wrong: a given is not in the true figure"
-    figure, miss = _on_true_figure(reading.statement, given)
+    is_bare = reading.statement.is_bare
+    figure, miss = (reading.problem, 0) if is_bare else _on_true_figure(reading.statement, given)
     if miss > EXACT:
         return f"wrong: the relations miss by {miss:.2g}"
     for goal in figure.goals:
@@ -88,7 +89,7 @@ def outcome(reading: Reading | None, truth: dict[str, Any]) -> str:
             max(min(distance_to_cover(_whole(s), want, SCALE) for s in goal) for want in true)
             for true in problem_from_json(truth).goals
         )
-        if min(gaps) > (1 if reading.statement.is_bare else EXACT):
+        if min(gaps) > (ROUGHLY if is_bare else EXACT):
             return "wrong: the goal is another"
     return "right, though only as coordinates:" if reading.statement.is_bare else "right"
 

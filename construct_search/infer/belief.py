@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from jaxtyping import Bool, Complex, Float, Int
 
-from construct_search.infer.equations import Relation, Residuals, Salience, Slopes
+from construct_search.infer.equations import WEAKEST, Relation, Residuals, Salience, Slopes
 from construct_search.infer.layout import Layout, Matrix, Vector
 
 SPAN = 2.0  # the figure's width, over which chance spreads an object
@@ -91,7 +91,7 @@ class Candidates:
         self, layout: Layout, relations: Sequence[Relation], residuals: Residuals, slopes: Slopes
     ) -> None:
         sizes = np.linalg.norm(slopes, axis=1)
-        sizes[~(sizes > 0)] = np.inf
+        sizes[~(sizes > WEAKEST)] = np.inf  # it holds in every figure, or is undefined in this
         self.relations = relations
         self.residuals = np.nan_to_num(residuals) / sizes
         self.slopes = np.nan_to_num(slopes) / sizes[:, None]

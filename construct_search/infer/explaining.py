@@ -185,9 +185,8 @@ class _Goal:
         kept, is_fixed = self._kept(account)
         vector, fixes_goal = account.footing.vector, fixes(account, self.wanted)
         equations = account.sound_equations()[len(self.givens.equations) :]
-        return Explanation(
-            vector, _relations(self.givens), kept, equations, is_fixed, fixes_goal, rivals
-        )
+        of_givens = without_repeats(self.layout, _relations(self.givens), vector, ~self.movable)
+        return Explanation(vector, of_givens, kept, equations, is_fixed, fixes_goal, rivals)
 
 
 def explain_goal(layout: Layout, givens: Footing) -> Explanation:
@@ -198,9 +197,11 @@ def explain_goal(layout: Layout, givens: Footing) -> Explanation:
 def explain(layout: Layout) -> Explanation:
     """The best explanation of a diagram that assumes least of its givens."""
     tried: list[Explanation] = []
+    seen: list[Vector] = []
     for givens in Givens(layout).readings():
-        if any(earlier.of_givens == _relations(givens) for earlier in tried):
+        if any(np.abs(vector - givens.vector).max() < SAME_GOAL for vector in seen):
             continue
+        seen.append(givens.vector)
         explanation = explain_goal(layout, givens)
         if explanation.fixes_goal and not explanation.rivals:
             # Rivals that a coincidence would make one are no reason to assume it.
