@@ -28,7 +28,7 @@ def _stops_in_the_open(figure: Measured) -> bool:
 def _end_conventions(fitted: Fitted, dashed: Tone) -> Iterator[Conventions]:
     """Where given points have dots, an end without one is no point."""
     is_hollow = any(dot.is_hollow for dot in fitted.dots)
-    is_dotted = is_hollow or any(not dot.is_goal for dot in fitted.dots)
+    is_dotted = is_hollow or any(dot.is_given for dot in fitted.dots)
     literal = Conventions(dashed, corners_are_given=True, givens_end=True, goals_end=True)
     is_cropped = _stops_in_the_open(joined_figure(fitted, literal)[0])
     yield Conventions(

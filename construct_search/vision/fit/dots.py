@@ -1,10 +1,12 @@
 """Finds the centre of a solid dot from the part of its rim that no stroke hides."""
 
+import itertools
 from collections.abc import Sequence
 
 import numpy as np
+from scipy import ndimage
 
-from construct_search.vision.carriers import Carrier, fit_circle
+from construct_search.vision.carriers import Carrier, crossings, fit_circle
 from construct_search.vision.fit.walking import Walk, clearance_of, tint_at
 from construct_search.vision.preprocess.ink import GOAL_TINT, Ink, sample
 from construct_search.vision.preprocess.rings import HEADINGS, RAYS, STEP, Dot, crossing_half
@@ -20,6 +22,7 @@ WEDGE_MARGIN = 0.3  # pixels from a stroke's edge, where the gap between two str
 WEDGE_COVER = 0.6
 WEDGES_FILLED = 0.85
 ONE_SIDED = 0.85  # mean direction of the wedges: ink on one side alone is a sharp corner
+LOPSIDED = 0.05  # of a blob's length: how far from its middle an arrowhead balances
 CROWDED_ERROR = 0.7  # pixels
 
 
@@ -59,10 +62,17 @@ def _refit_dot(ink: Ink, guess: complex, strokes: Sequence[Walk]) -> Dot | None:
     return Dot(circle.origin, circle.radius, bool(tint_at(ink, body) > GOAL_TINT), error)
 
 
+def _passing(strokes: Sequence[Walk], at: complex, reach: float) -> list[Walk]:
+    return [walk for walk in strokes if clearance_of(np.array([at]), [walk], ())[0] < reach]
+
+
 def _crowded_dot(ink: Ink, guess: complex, strokes: Sequence[Walk], radius: float) -> Dot | None:
     """A dot whose rim many strokes hide: ink fills the wedges between them, all round."""
-    if sum(clearance_of(np.array([guess]), [walk], ())[0] < radius for walk in strokes) < 2:
+    pairs = itertools.combinations(_passing(strokes, guess, radius), 2)
+    meetings = [at for first, second in pairs for at in crossings(first.carrier, second.carrier)]
+    if not (meetings := [at for at in meetings if abs(at - guess) < radius]):
         return None
+    guess = complex(np.median(np.real(meetings)), np.median(np.imag(meetings)))
     body = guess + np.linspace(1 / 3, 1, 6)[:, None] * (radius - 2 * WEDGE_MARGIN) * HEADINGS
     wedges = body[clearance_of(body, strokes, ()) > ink.width / 2 + WEDGE_MARGIN]
     if len(wedges) < RAYS / 6 or (sample(ink.cover, wedges) > WEDGE_COVER).mean() < WEDGES_FILLED:
@@ -72,13 +82,35 @@ def _crowded_dot(ink: Ink, guess: complex, strokes: Sequence[Walk], radius: floa
     return Dot(guess, radius, bool(tint_at(ink, wedges) > GOAL_TINT), CROWDED_ERROR)
 
 
+def _is_arrowhead(ink: Ink, dot: Dot, strokes: Sequence[Walk]) -> bool:
+    """Whether a blob on one line alone is wider at one end than at the other."""
+    through = _passing(strokes, dot.at, dot.radius)
+    if len(through) != 1 or through[0].carrier.radius:
+        return False
+    direction = through[0].carrier.direction
+    along = np.arange(-2 * dot.radius, 2 * dot.radius, STEP)
+    across = np.arange(-dot.radius - 1, dot.radius + 1, STEP)
+    widths = STEP * sample(ink.cover, dot.at + direction * (along[:, None] + 1j * across)).sum(1)
+    excess = (widths - ink.width - 1 / 2).clip(0)
+    if not excess.any():
+        return False
+    first, last = along[excess > excess.max() / 4][[0, -1]]
+    is_head = (first <= along) & (along <= last)
+    middle = np.average(along[is_head], weights=excess[is_head])
+    return bool(abs(middle - (first + last) / 2) > LOPSIDED * (last - first))
+
+
 def refitted_dots(
     ink: Ink, guesses: Sequence[complex], rings: Sequence[Dot], strokes: Sequence[Walk]
 ) -> list[Dot]:
     """The hollow dots, and the solid ones that the pixels bear out, once each."""
     guesses = [g for g in guesses if all(abs(g - ring.at) > ring.radius + 2 for ring in rings)]
-    found = [_refit_dot(ink, guess, strokes) for guess in guesses]
-    radii = [dot.radius for dot in [*found, *rings] if dot]
+    # Blur leaves a dot darker than the strokes, and its edge is where it passes half of their ink.
+    ink = ink._replace(cover=ink.level.clip(0, 1) * (ink.cover > 0))
+    # A stroke that ends in a dot hides none of its far side.
+    ending = [walk._replace(near_ink=ndimage.minimum_filter1d(walk.inked, 3)) for walk in strokes]
+    found = [_refit_dot(ink, guess, strokes) or _refit_dot(ink, guess, ending) for guess in guesses]
+    radii = [dot.radius for dot in rings or found if dot]
     radius = float(np.median(radii or [1 + 3 * ink.width / 2]))
     if strokes and not rings:
         missed = [guess for guess, dot in zip(guesses, found, strict=True) if not dot]
@@ -86,6 +118,6 @@ def refitted_dots(
     dots = list(rings)
     for dot in filter(None, found):
         is_new = all(abs(dot.at - old.at) > 3 * old.radius / 2 for old in dots)
-        if is_new and dot.radius > UNDERSIZED * radius:
+        if is_new and dot.radius > UNDERSIZED * radius and not _is_arrowhead(ink, dot, strokes):
             dots.append(dot)
     return dots

@@ -13,7 +13,7 @@ from construct_search.vision.measured import Measured, Spot, Trace
 
 UNMEASURED = 30.0  # pixels: the error of a point that only its curves locate
 OFF_SOLID, OFF_HOLLOW = 0.5, 0.9  # of a dot's radius: how far off a stroke may aim and end in it
-OVERSHOOT = 2  # stroke widths by which a stroke may miss the place where it ends
+OVERSHOOT = 1.25, 2.0  # stroke widths and pixels by which a stroke may miss the place where it ends
 
 
 class Conventions(NamedTuple):
@@ -49,8 +49,10 @@ class _Joiner:
 
     def __init__(self, fitted: Fitted, conventions: Conventions) -> None:
         self.width, self.dots, self.conventions = fitted.width, fitted.dots, conventions
-        self.slack = OVERSHOOT * fitted.width
-        self.spots = [Spot(dot.at, dot.error, "dot", dot.is_goal) for dot in fitted.dots]
+        self.slack = OVERSHOOT[0] * fitted.width + OVERSHOOT[1]
+        self.spots = [
+            Spot(d.at, d.error, "dot", d.is_goal, is_helper=d.is_helper) for d in fitted.dots
+        ]
         self.runs = [
             run._replace(tone=conventions.dashed_black)
             if run.is_dashed and run.tone == Tone.BLACK

@@ -26,7 +26,7 @@ def _touch(first: Run, second: Run, slack: float) -> bool:
 def _beneath(run: Run, over: Run, dots: Sequence[Dot]) -> Run:
     """A given that vanishes under the goal goes on to the next given dot, or the goal's end."""
     carrier = run.stroke.carrier
-    on_it = [d for d in dots if not d.is_goal and abs(carrier.offset(np.array(d.at))) < d.radius]
+    on_it = [d for d in dots if d.is_given and abs(carrier.offset(np.array(d.at))) < d.radius]
     places = sorted(float(carrier.place(np.array(dot.at))) for dot in on_it)
     if over.start[1] > run.start[1]:
         stops = [p for p in places if run.end[0] - run.width < p < over.end[1]]

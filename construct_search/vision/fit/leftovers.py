@@ -17,7 +17,7 @@ from construct_search.vision.preprocess.patches import (
 from construct_search.vision.text.words import is_round
 
 MARK_LEVEL = 0.25  # of full ink: grey marks are darker, and the fringes of compression paler
-FRINGE = 0.7, 0.8  # widths and pixels from a stroke's middle that still belong to it
+FRINGE = 0.6, 0.7  # widths and pixels from a stroke's middle that still belong to it
 DOT_FRINGE = 1.3  # pixels
 BOLD_COVER = 0.6
 GOAL_CRUMB = 5  # pixels of the goal's colour that may be left over in one place
@@ -88,7 +88,9 @@ def _could_be_dot(patch: Patch, ink: Ink) -> bool:
         depths_of(patch_of(patch.rows[is_bold], patch.columns[is_bold])).max()
         > ink.width / 2 + DOT_FRINGE
     )
-    return bool(is_deep or (patch.extent > 2 * ink.width + 1 and is_round(patch)))
+    return bool(
+        is_deep or (min(patch.width, patch.height) > ink.width + 2 * DOT_FRINGE and is_round(patch))
+    )
 
 
 def unexplained(ink: Ink, patches: Sequence[Patch]) -> complex | None:

@@ -17,6 +17,7 @@ MAX_SEEDS = 200
 MAX_CARRIERS = 40
 SNUG = 0.24  # pixels of misfit, within which no other seed on a stroke need be tried
 CIRCLE_WORTH = 0.9  # of a line with as many points, since a circle has more freedom
+SHORTEST_ARC = 0.05  # its bulge over its radius, at 36°; two segments at a slight angle have less
 SOME_COVER = 0.35
 DOT_EXCESS = 1.1  # pixels by which a dot is deeper than a stroke
 SMALLEST_DOT = 1.9  # pixels deep
@@ -62,7 +63,9 @@ def _carriers(ink: Ink, ridges: Ridges) -> list[Carrier]:
             break
         carrier, rows = candidates.pop(int(np.argmax(worth)))
         own = ridges.at[rows[is_open[rows]]]
-        is_bent = np.ptp(fit_line(own).offset(own)) > 2 * ink.width
+        is_bent = np.ptp(fit_line(own).offset(own)) > max(
+            2 * ink.width, SHORTEST_ARC * carrier.radius
+        )
         is_long = _longest_run(carrier, own, 4 + 4 * ink.width) > shortest + ink.width
         if is_long and (is_bent or not carrier.radius):
             chosen.append(carrier)

@@ -47,6 +47,14 @@ def _matched(distances: dict[tuple[int, int], float], words: Sequence[Word]) -> 
     return word_of
 
 
+def _as_capital(word: Word, layout: Layout) -> Word:
+    """Beside a point, an 8 is a B and a c is a C."""
+    points = [spot.at for spot in layout.figure.spots if spot.role != "crossing"]
+    is_beside = any(_distance(word, at) < NEAR * 4 / 5 for at in points)
+    is_plain = POINT_NAME.fullmatch(word.text) or DEGREES.fullmatch(word.text)
+    return word._replace(text=word.capital) if word.capital and is_beside and not is_plain else word
+
+
 def _named(layout: Layout, words: Sequence[Word]) -> tuple[Measured, set[int]]:
     spots, traces = list(layout.figure.spots), list(layout.figure.traces)
     of_spots, of_traces = {}, {}
@@ -103,6 +111,7 @@ def _span_for(word: Word, layout: Layout) -> tuple[int, int] | None:
 
 def with_words(layout: Layout, words: Sequence[Word]) -> Measured:
     """The figure with its names and values. Words that belong to nothing are its captions."""
+    words = [_as_capital(word, layout) for word in words]
     figure, used = _named(layout, words)
     for word in (word for n, word in enumerate(words) if n not in used):
         angle, length = DEGREES.fullmatch(word.text), LENGTH.fullmatch(word.text)

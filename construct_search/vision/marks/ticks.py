@@ -15,7 +15,7 @@ from construct_search.vision.preprocess.rings import STEP
 
 VALLEY = 0.75  # of the peaks beside it: a lower level parts two ticks
 PEAK_REACH = 3.0  # pixels
-PAST_FRINGE = 0.8  # pixels: where ticks are looked for
+PAST_FRINGE = 0.6  # pixels: where ticks are looked for
 SLANT = 1.2  # shift along the stroke over distance across it, at most
 GROUP_GAP = 2.5, 3.0  # stroke widths and pixels between the ticks of one group
 
@@ -52,11 +52,13 @@ def _groups(plane: Plane, run: Run) -> list[np.ndarray]:
     ]
 
 
-def _is_arrow(run: Run, place: float, patches: Sequence[Patch]) -> bool:
+def _is_arrow(run: Run, stubs: Sequence[Patch]) -> bool:
     """Whether both halves lean the same way, as on the arrows that mark lines as parallel."""
-    carrier, at = run.stroke.carrier, np.concatenate([patch.at for patch in patches])
-    along, aside = carrier.place(at) - place, np.abs(carrier.offset(at))
-    return bool(np.ptp(aside) > 2 and abs(np.polyfit(aside, along, 1)[0]) > 1 / 2)
+    leans = []
+    for stub in stubs:
+        along, aside = run.stroke.carrier.place(stub.at), np.abs(run.stroke.carrier.offset(stub.at))
+        leans.append(np.polyfit(aside, along, 1)[0] if np.ptp(aside) > 3 / 2 else 0)
+    return bool(abs(np.mean(leans)) > 1 / 2)
 
 
 def tick_marks(
@@ -75,7 +77,7 @@ def tick_marks(
             reach = np.ptp(group) / 2 + fringe_of(run.width) + 2 * PEAK_REACH
             stubs = [patch for patch in short if np.abs(patch.at - middle).min() < reach]
             patches = without(patches, stubs)
-            if carrier.radius or not stubs or _is_arrow(run, group.mean(), stubs):
+            if carrier.radius or not stubs or _is_arrow(run, stubs):
                 continue
             others = [other.mean() for other in groups if other is not group]
             if span := layout.span_at(k, group.mean(), others):

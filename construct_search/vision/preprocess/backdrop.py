@@ -47,7 +47,7 @@ def _without_hatching(ink: Ink) -> Ink:
         return ink
     hatched = grown(core, HATCH_CORE * reach) & filled.view(bool)
     # The hatching is taken off the strokes' edges too, or they would seem to lie to one side.
-    grey = (ink.darkness - ink.tint.clip(0)).clip(0, ink.darkness[hatch].max())
+    grey = (ink.darkness - ink.tint).clip(0, ink.darkness[hatch].max())
     darkness = ink.darkness - grey * hatched
     level = ink.level * ~(hatched & (ink.level < PALE))
     return ink._replace(darkness=darkness, level=level)

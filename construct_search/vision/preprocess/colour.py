@@ -65,4 +65,5 @@ def tint_of(
     tint = absorbed @ axes.real.copy() - np.abs(absorbed @ axes.imag.copy())
     of_cores = tint[is_core]
     coloured &= of_cores > 0
-    return tint / np.median(of_cores[coloured] / dark[coloured])
+    tint /= np.median(of_cores[coloured] / dark[coloured])
+    return np.minimum(tint, darkness).clip(0)  # compression spreads colour onto the paper

@@ -54,7 +54,9 @@ def _links(bars: Sequence[Bar], gap: float) -> np.ndarray:
     reach = np.minimum(gap, 3 * np.maximum(length[:, None], length))
     is_near = distance - (length[:, None] + length) / 2 < reach
     linked = (points_there | is_dot) & is_near & (distance > 0)
-    return linked & linked.T
+    linked &= linked.T
+    second_nearest = np.sort(np.where(linked, distance, np.inf))[:, 1]
+    return linked & (distance <= np.minimum.outer(second_nearest, second_nearest))
 
 
 def bridged(ink: Ink, patches: Sequence[Patch]) -> tuple[Ink, list[Patch]]:

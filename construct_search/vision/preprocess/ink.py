@@ -102,17 +102,19 @@ def _absorbed(pixels: Pixels) -> Float[np.ndarray, "height width 3"]:
     return cv2.subtract((*np.median(passed[::8, ::8], (0, 1)).tolist(), 0), passed)
 
 
-def _levelled(darkness: Plane, tint: Plane, reach: float) -> tuple[Plane, float]:
+def _levelled(
+    darkness: Plane, tint: Plane, reach: float, floor: float, palest: float
+) -> tuple[Plane, float]:
     """Black and the goal's colour, each over its usual peak on a stroke; and black's peak."""
     peaks = cv2.dilate(darkness, square(reach))
-    inked = np.flatnonzero(darkness > PALEST)
+    inked = np.flatnonzero(darkness > floor)
     dark, peak = darkness.ravel()[inked], peaks.ravel()[inked]
     is_goal = tint.ravel()[inked] > GOAL_TINT * dark
 
     def usual(chosen: np.ndarray) -> float:
         darkest = dark[chosen].max(initial=0)
         strong = peak[chosen & (dark > PALE * darkest)]
-        return float(np.percentile(strong, 60)) if darkest > 2 * FAINTEST else 1
+        return float(np.percentile(strong, 60)) if darkest > palest else 1
 
     black, goal = usual(~is_goal), usual(is_goal)
     return cv2.addWeighted(darkness, 1 / black, tint, 1 / goal - 1 / black, 0), black
@@ -143,9 +145,11 @@ def ink_of(pixels: Pixels, goal_color: str | None = None, longest: int = WORKING
     is_core = (darkness > BOLD * cv2.dilate(darkness, square(reach + 1))) & (darkness > floor)
     tint = tint_of(absorbed, darkness, is_core, floor, goal_color)
 
-    level, black = _levelled(darkness, tint, reach)
+    level, black = _levelled(darkness, tint, reach, max(PALEST, noise), 2 * FAINTEST)
     # A thin stroke's peak depends on how it falls on the pixels, and that of its blur does not.
-    weight, _ = _levelled(cv2.blur(darkness, (3, 3)), cv2.blur(tint, (3, 3)), reach)
+    weight, _ = _levelled(
+        cv2.blur(darkness, (3, 3)), cv2.blur(tint, (3, 3)), reach, max(PALEST, noise / 2), FAINTEST
+    )
     is_bold = grown(weight > BOLD, reach)
     cover = level.clip(0) / np.maximum(cv2.dilate(level, square(reach + 1)), BOLD) * is_bold
     width = _stroke_width(cover)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from construct_search.vision.carriers import Carrier, fit_circle
-from construct_search.vision.preprocess.ink import GOAL_TINT, Ink, sample
+from construct_search.vision.preprocess.ink import GOAL_TINT, PALE, Ink, sample
 from construct_search.vision.preprocess.patches import Patch, groups, joined, patches_in
 
 RAYS = 48
@@ -15,7 +15,7 @@ HEADINGS = np.exp(2j * np.pi * np.arange(RAYS) / RAYS)
 HOLE_WIDTH = 0.02  # of the picture's longer side, at most
 HOLE_STROKES = 4.0  # the same in stroke widths, for a small picture
 SMALLEST_HOLE = 1.2  # pixels of radius: any smaller gap between strokes looks round
-ROUGHNESS = 0.08, 0.03  # scatter of a hole's edge: pixels, and share of its radius. An O has more
+ROUGHNESS = 0.13, 0.02  # scatter of a hole's edge: pixels, and share of its radius. An O has more
 THICKEST = 2.2  # stroke widths
 CLEAR_RIM = 0.15  # share of the outer edge that no stroke hides
 ERROR = 0.1  # pixels
@@ -27,22 +27,28 @@ class Dot(NamedTuple):
     is_goal: bool
     error: float
     is_hollow: bool = False
+    is_helper: bool = False
+
+    @property
+    def is_given(self) -> bool:
+        return not (self.is_goal or self.is_helper)
 
 
 def crossing_half(profile: np.ndarray, before: np.ndarray) -> np.ndarray:
     """The radius at which each ray's profile passes one half, just after the sample `before`."""
     first, second = (profile[np.arange(len(profile)), before + k] for k in (0, 1))
     share = np.divide(first - 1 / 2, first - second, np.zeros(len(first)), where=first != second)
-    return STEP * (before + share)
+    return STEP * (before + share.clip(0, 1))
 
 
 def _edge_of(ink: Ink, hole: Patch, share: float) -> Carrier | None:
     """The circle that at least a `share` of a hole's edge follows."""
-    radii = np.arange(0, hole.extent / 2 + 2, STEP)
-    profile = sample(ink.cover, hole.middle + HEADINGS[:, None] * radii)
+    radii = np.arange(0, hole.extent / 2 + 3, STEP)
+    profile = sample(ink.darkness, hole.middle + HEADINGS[:, None] * radii)
+    profile /= max(np.percentile(profile.max(1), 30), ink.floor)
     enters = (profile[:, :-1] < 1 / 2) & (profile[:, 1:] >= 1 / 2)
-    last = enters.shape[1] - 1 - enters[:, ::-1].argmax(1)
-    edge = (hole.middle + HEADINGS * crossing_half(profile, last))[enters.any(1)]
+    before = np.where(enters, np.abs(radii[1:] - hole.extent / 2), np.inf).argmin(1)
+    edge = (hole.middle + HEADINGS * crossing_half(profile, before))[enters.any(1)]
     if len(edge) < share * RAYS:
         return None
     edge = edge[np.argsort(np.abs(fit_circle(edge).offset(edge)))[: int(share * RAYS)]]
@@ -57,20 +63,24 @@ def _ring_around(ink: Ink, hole: Patch, share: float) -> Dot | None:
     if (edge := _edge_of(ink, hole, share)) is None:
         return None
     radii = edge.radius + 2 * STEP + np.arange(0, THICKEST * ink.width, STEP)
-    is_out = sample(ink.cover, edge.origin + HEADINGS[:, None] * radii) < 1 / 2
+    profile = sample(ink.darkness, edge.origin + HEADINGS[:, None] * radii)
+    is_out = profile < np.percentile(profile.max(1), 30) / 2
     outer = radii[is_out.argmax(1)[is_out.any(1)]]
     radius = float(np.percentile(outer, 30)) if len(outer) else 0
     if np.sum(np.abs(outer - radius) <= STEP) < CLEAR_RIM * RAYS:
         return None
     middle = edge.origin + HEADINGS * (edge.radius + radius) / 2
     is_goal = sample(ink.tint, middle) > GOAL_TINT * sample(ink.darkness, middle)
-    return Dot(edge.origin, radius, bool(is_goal.mean() > 1 / 2), ERROR, is_hollow=True)
+    is_grey = bool(np.median(sample(ink.cover, middle)) < 1 / 2)
+    return Dot(
+        edge.origin, radius, bool(is_goal.mean() > 1 / 2) and not is_grey, ERROR, True, is_grey
+    )
 
 
 def rings_in(ink: Ink) -> list[Dot]:
     """The hollow dots, and whatever else looks like one, such as a degree sign."""
     widest = max(HOLE_WIDTH * ink.size, HOLE_STROKES * ink.width)
-    holes = patches_in(~ink.inked, widest, fewest=2, connectivity=4)
+    holes = patches_in(ink.level < max(PALE, ink.floor), widest, fewest=2, connectivity=4)
     whole = [_ring_around(ink, hole, share=1) for hole in holes]
     # A curve that shows through a dot splits its hole.
     parts = [hole for hole, ring in zip(holes, whole, strict=True) if not ring]

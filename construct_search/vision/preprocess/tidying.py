@@ -9,7 +9,7 @@ from construct_search.vision.preprocess.patches import mask_of, patches_in
 from construct_search.vision.preprocess.rings import Dot, filled, rings_in
 from construct_search.vision.text.words import Word, words_in
 
-LETTER_COVER = 0.35  # low enough that the hairlines of a serif letter hold it together
+HAIRLINE = 0.22  # of full ink: low enough that the hairlines of a serif letter hold it together
 TOUCHING_LETTERS = 3  # so many may run together into one patch
 
 
@@ -22,11 +22,12 @@ class Tidied(NamedTuple):
 def tidied(ink: Ink) -> Tidied:
     ink = without_backdrop(ink)
     rings = rings_in(ink)
-    small = patches_in(ink.cover > LETTER_COVER, TOUCHING_LETTERS * ink.letter_size, fewest=2)
-    ink, small = bridged(ink, small)
+    is_inked = ink.level > max(HAIRLINE, ink.floor)
+    small = patches_in(is_inked, TOUCHING_LETTERS * ink.letter_size, fewest=2)
+    ink, small = bridged(ink, [patch for patch in small if patch.of(ink.cover).max() > 1 / 2])
     words = words_in(ink, small, rings)
     text = mask_of((word.patch for word in words), ink.level.shape)
-    erased = grown(text, 2) & (text | ~grown((ink.cover > LETTER_COVER) & ~text, 1))
+    erased = grown(text, 2) & (text | ~grown(is_inked & ~text, 1))
     rings = [
         ring
         for ring in rings

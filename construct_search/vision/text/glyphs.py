@@ -23,11 +23,13 @@ FONTS = {
     "DejaVuSans-Bold": string.ascii_uppercase + string.digits,
     "STIXGeneral": ALPHABET,
     "STIXGeneralItalic": string.ascii_letters + GREEK,
+    "DejaVuSerif": string.ascii_uppercase + string.digits,
+    "cmmi10": string.ascii_letters,
     "cmss10": string.ascii_letters + string.digits,
 }
 FONT_SIZE = 28
-GRID = 14  # cells across the picture of a glyph
-BLUR = 0.9  # cells: enough that a stroke's weight and small shifts matter little
+GRID = 16  # cells across the picture of a glyph
+BLUR = 1.2  # cells: enough that a stroke's weight and small shifts matter little
 NARROWEST = 0.4  # a glyph's box is widened to this aspect, so that a bar stays a bar
 ASPECT_COST = 0.12  # likeness lost for a ratio of e between two aspects
 _SMOOTHING = np.exp(-((np.subtract.outer(np.arange(GRID), np.arange(GRID)) / BLUR) ** 2) / 2)

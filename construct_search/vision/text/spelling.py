@@ -14,6 +14,7 @@ LEGIBLE = 0.62  # the likeness of a letter in a font that we lack is higher, a s
 CLEAR = 0.8  # a wide patch that is less like a character may be two that touch
 SMALL = 0.8  # of the line's tallest glyph: a small letter or a subscript is lower
 TINY = 0.55  # of the same: a sign
+WIDEST = 1.5  # of its height: a W
 USUAL = 0.04  # likeness by which a capital or a digit is preferred to its lookalikes
 NUMBER = 0.12  # likeness by which a digit is preferred in a number
 
@@ -24,12 +25,13 @@ _NUMBER_LIKE = re.compile(r"[^°]{1,3}°|[\dOlI]+([.,:/][\dOlI]+)+|\d[\dOlI]+|[l
 
 
 def _stacked(line: Sequence[Patch]) -> list[list[Patch]]:
-    """From left to right, with patches that lie one above the other as one glyph."""
+    """From left to right, with patches that lie one above or within the other as one glyph."""
     glyphs: list[list[Patch]] = []
     for patch in sorted(line, key=lambda patch: patch.left):
-        last = glyphs[-1][-1] if glyphs else patch
+        last = joined(glyphs[-1]) if glyphs else patch._replace(right=patch.left)
         is_over = patch.bottom <= last.top or last.bottom <= patch.top
-        if is_over and patch.left < last.right:
+        shared = min(last.right, patch.right) - patch.left
+        if shared > (0 if is_over else min(last.width, patch.width) * 2 / 3):
             glyphs[-1].append(patch)
         else:
             glyphs.append([patch])
@@ -100,3 +102,11 @@ def spelt(line: Sequence[Patch], level: Plane) -> tuple[str, float]:
             character = digit if digit_score + NUMBER > score else character
         text += character if score > LEGIBLE else "?"
     return text, max((score for _, score, like in read if like is not None), default=0)
+
+
+def capital_of(patch: Patch, level: Plane, otherwise: float) -> str:
+    """The capital that a patch is, in however many pieces, unless it is far more like other text."""
+    if patch.width > WIDEST * patch.height:
+        return ""
+    capital, likeness = best_of(likeness_of(patch, level), string.ascii_uppercase)
+    return capital if likeness > max(LEGIBLE, min(otherwise - NUMBER, CLEAR)) else ""

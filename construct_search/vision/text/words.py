@@ -1,6 +1,6 @@
 """Groups small patches of ink into lines of text, and tells text from dots and short strokes."""
 
-import string
+import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -12,15 +12,22 @@ from construct_search.vision.preprocess.ink import Ink
 from construct_search.vision.preprocess.patches import Patch, depths_of, groups, joined, patch_of
 from construct_search.vision.preprocess.rings import Dot
 from construct_search.vision.text.glyphs import best_of, likeness_of
-from construct_search.vision.text.spelling import CLEAR, LEGIBLE, spelt
+from construct_search.vision.text.spelling import CLEAR, LEGIBLE, capital_of, spelt
 
 SHORTEST_LETTER = 6  # pixels
 SPACE = 0.9  # of the letters' height: the widest gap within a line
 LETTER_GAP = 0.35  # of the same: the widest gap within a word
-PUNCTUATION = 0.6  # of a digit's height: the largest point, colon or degree sign
+KERNING = 0.22  # of the same: the usual gap
+FULL_STOP = 0.3  # of the same, at most
+PUNCTUATION = 0.6  # of the same: the largest degree sign
+NUMBER = re.compile(r"[1-9][\dO]*$|[lI][\dO]+$")
 SAME_HEIGHT = 0.25
 SMALLEST_DOT = 2.5  # pixels deep
 DOT_DEPTH = 1.7  # of the depth of a letter's strokes
+SOLID = 0.65  # share of its box that a disc fills, at least
+LOOPED = "4689ABPRabdegpqαβ"
+AS_LIKELY = 0.02  # likeness
+STUB = 3  # pixels by which a ring with a stub may be broader than the ring
 SENTENCE = 4  # patches, from which a line is text whatever they look like
 DISC_FULLNESS = 0.95  # of its pixels lie in the disc of the same area
 OPEN = 0.08  # mean direction of a ring's pixels from its centre; a C has more
@@ -30,6 +37,7 @@ OVAL = 0.015  # of the radius: the least by which an O differs from a circle
 class Word(NamedTuple):
     text: str  # without spaces, and with "?" for what is illegible
     patch: Patch
+    capital: str = ""  # the letter that all of it could be, if it stands beside a point
 
 
 def is_round(patch: Patch, rings: Sequence[Dot] = ()) -> bool:
@@ -65,6 +73,20 @@ def _off_its_dot(patch: Patch) -> list[Patch]:
     return [patch_of(patch.rows[is_letter], patch.columns[is_letter])]
 
 
+def _is_ring_with_stub(patch: Patch, rings: Sequence[Dot], ink: Ink) -> bool:
+    """Whether a patch holds a ring that is not the loop of a letter, as on the end of a dash."""
+    held = [ring.radius for ring in rings if np.abs(patch.at - ring.at).min() < ring.radius]
+    if len(held) != 1 or min(patch.width, patch.height) > 2 * held[0] + STUB:
+        return False
+    likeness = likeness_of(patch, ink.level)
+    return best_of(likeness, LOOPED)[1] < max(likeness.max() - AS_LIKELY, LEGIBLE)
+
+
+def _is_solid(patch: Patch) -> bool:
+    has_middle = np.abs(patch.at - patch.middle).min() < 1
+    return has_middle and len(patch.rows) > SOLID * patch.width * patch.height
+
+
 def _boxes(patches: Sequence[Patch]) -> np.ndarray:
     return np.array([patch[2:] for patch in patches], float).reshape(-1, 4).T
 
@@ -88,22 +110,23 @@ def _lines(patches: Sequence[Patch], widest_gap: float) -> list[list[Patch]]:
 
 def _belongs(spot: Patch, line: Sequence[Patch], ink: Ink) -> bool:
     """Whether a round patch is a letter or a sign of a line, and not a point beside its label."""
-    box = joined(line)
+    box, height = joined(line), max(patch.height for patch in line)
     nearest = min(line, key=lambda patch: abs(patch.middle - spot.middle))
-    height = max(patch.height for patch in line)
     gap = max(nearest.left - spot.right, spot.left - nearest.right)
+    is_inside = box.left < spot.left and spot.right < box.right
+    is_point = spot.extent < max(FULL_STOP * height, SHORTEST_LETTER - 1)
     if not box.top - height / 3 < spot.middle.imag < box.bottom or gap > SPACE * height:
         return False
-    is_inside = box.left < spot.left and spot.right < box.right
-    is_small = spot.extent < PUNCTUATION * height
     if len(line) >= SENTENCE:
-        return is_inside or gap < LETTER_GAP * height or spot.extent < height / 3
-    likeness = likeness_of(nearest, ink.level)
-    is_digit = best_of(likeness, string.digits + "OlI")[1] > best_of(likeness, "ABCDEFMNP")[1]
-    is_tall = abs(spot.height - nearest.height) <= 1
-    return (is_small and is_digit and (is_inside or gap < LETTER_GAP * height)) or (
-        is_tall and gap < LETTER_GAP * height
+        return is_inside or is_point or gap < (KERNING if _is_solid(spot) else LETTER_GAP) * height
+    if not _is_solid(spot) and abs(spot.bottom - nearest.bottom) <= 1 and gap < KERNING * height:
+        return spot.height > PUNCTUATION * height
+    before = [patch for patch in line if patch.left < spot.left]
+    is_degree = (
+        abs(spot.top - nearest.top) < KERNING * height and spot.extent < PUNCTUATION * height
     )
+    is_sign = (is_point and is_inside) or ((is_point or is_degree) and gap < LETTER_GAP * height)
+    return bool(is_sign and before and NUMBER.search(spelt(before, ink.level)[0]))
 
 
 def _words_of(line: Sequence[Patch], ink: Ink) -> Iterator[Word]:
@@ -119,13 +142,13 @@ def _words_of(line: Sequence[Patch], ink: Ink) -> Iterator[Word]:
         for part in parts:
             yield from _words_of(part, ink)
     elif likeness > LEGIBLE or len(line) >= SENTENCE:
-        yield Word(text, box)
+        yield Word(text, box, capital_of(box, ink.level, likeness))
 
 
 def words_in(ink: Ink, patches: Sequence[Patch], rings: Sequence[Dot] = ()) -> list[Word]:
     """The text among some patches. What is neither legible nor in a line of text is left out."""
     patches = [part for p in patches if p.height <= ink.letter_size for part in _off_its_dot(p)]
-    round_ones = [is_round(patch, rings) for patch in patches]
+    round_ones = [is_round(p, rings) or _is_ring_with_stub(p, rings, ink) for p in patches]
     spots = [patch for patch, kept in zip(patches, round_ones, strict=True) if kept]
     letters = [patch for patch, left in zip(patches, round_ones, strict=True) if not left]
     signs = []
@@ -137,7 +160,23 @@ def words_in(ink: Ink, patches: Sequence[Patch], rings: Sequence[Dot] = ()) -> l
         signs += taken
         spots = [spot for spot in spots if all(spot is not sign for sign in taken)]
     lines = _lines(letters + signs, SPACE)
-    return [word for line in _with_accents(lines) for word in _words_of(line, ink)]
+    words = [word for line in _with_accents(lines) for word in _words_of(line, ink)]
+    return words + [Word("O", spot) for spot in spots if _is_letter_o(spot, spots, words, rings)]
+
+
+def _is_letter_o(
+    spot: Patch, spots: Sequence[Patch], words: Sequence[Word], rings: Sequence[Dot]
+) -> bool:
+    """Whether a ring that has no letter of its own is as tall as the letters, or names a dot."""
+
+    def is_beside(other: Patch) -> bool:
+        return spot.extent / 2 < abs(other.middle - spot.middle) < spot.extent + other.extent
+
+    alike = [ring for ring in rings if abs(2 * ring.radius - spot.extent) < 2]
+    if _is_solid(spot) or len(alike) > 1 or any(is_beside(word.patch) for word in words):
+        return False
+    is_as_tall = any(word.capital and abs(word.patch.height - spot.height) <= 2 for word in words)
+    return is_as_tall or any(is_beside(dot) and dot.extent < spot.extent - 2 for dot in spots)
 
 
 def _with_accents(lines: list[list[Patch]]) -> list[list[Patch]]:
@@ -163,5 +202,5 @@ def stray_letters(ink: Ink, patches: Sequence[Patch], words: Sequence[Word]) -> 
             text, likeness = spelt([patch], ink.level)
             is_bar = bar_of(patch, ink.width) is not None
             if likeness > (LEGIBLE + CLEAR) / 2 if is_usual else likeness > CLEAR and not is_bar:
-                letters.append(Word(text, patch))
+                letters.append(Word(text, patch, capital_of(patch, ink.level, likeness)))
     return letters
