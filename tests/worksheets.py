@@ -3,11 +3,13 @@
 import cmath
 from dataclasses import dataclass, field
 
+import cv2
 import numpy as np
 from matplotlib import patches
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from PIL import Image
+from scipy.spatial.transform import Rotation
 
 from construct_search import Circle, Point, Straight
 from construct_search.geometry.shapes import moved
@@ -259,3 +261,22 @@ def random_worksheet(seed):
     if make_scene is centroid and style.colour == "black":  # a point cannot be dashed
         style.colour = Style.colour
     return worksheet(make_scene, style, rng)
+
+
+def photograph(image, rng, size=(1600, 1200)):
+    """The picture printed across an A4 page, on a table, seen askew under a soft shadow."""
+    page = Image.new(
+        "RGB", (round(1.1 * image.width), round(1.1 * image.width * 210 / 297)), "white"
+    )
+    zoom = min(1, 0.95 * page.height / image.height)
+    page.paste(image.resize((round(zoom * image.width), round(zoom * image.height))), (20, 10))
+    flat = np.array([[0, 0], [1, 0], [1, 1], [0, 1]]) * page.size
+    turn = Rotation.from_euler("xyz", rng.uniform(-0.35, 0.35, 3))
+    seen = turn.apply(np.c_[flat / page.width - flat[2] / page.width / 2, np.zeros(4)])
+    corners = 0.85 * size[0] * seen[:, :2] / (1.4 + seen[:, 2:]) + np.divide(size, 2)
+    view = cv2.getPerspectiveTransform(np.float32(flat), np.float32(corners))
+    pixels = cv2.warpPerspective(np.asarray(page), view, size, borderValue=(120, 90, 60))
+    y, x = np.mgrid[: size[1], : size[0]]
+    shadow = 0.75 + 0.15 * np.tanh((x + rng.uniform(-1, 1) * y - size[0] / 2) / 60)
+    lit = cv2.GaussianBlur(pixels, (0, 0), 0.8) * shadow[..., None] * [1, 0.97, 0.9]
+    return (lit + rng.normal(0, 2.5, lit.shape)).clip(0, 255).astype(np.uint8)

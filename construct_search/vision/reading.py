@@ -12,6 +12,7 @@ from construct_search.vision.interpreting import interpret
 from construct_search.vision.marks.marking import marked
 from construct_search.vision.measured import Measured
 from construct_search.vision.preprocess.ink import NO_GEOMETRY, Ink, ink_of
+from construct_search.vision.preprocess.photographs import laid_flat
 from construct_search.vision.preprocess.tidying import tidied
 from puzzle_io import InputError
 from puzzle_io.clock import NEVER, Deadline
@@ -27,7 +28,7 @@ def figures_in(
     deadline: Deadline = NEVER,
 ) -> Iterator[Measured]:
     """What a diagram shows. There are several figures only where custom allows several meanings."""
-    pixels = open_picture(picture)
+    pixels = laid_flat(open_picture(picture))
     ink, rings, words = tidied(ink_of(pixels, goal_color))
     deadline.check()
     carriers, dots = reader(ink)

@@ -18,11 +18,14 @@ PAST_STROKE = 0.9  # pixels by which a rim stands clear of a stroke's edge
 OFF_RIM = 1.5  # pixels
 SMALLEST = 1.5  # pixels of radius
 UNDERSIZED = 0.6  # of the other dots' radius: a speck
+UNDERSIZED_RING = 0.75
+TAIL = 0.12  # share of the way round a ring that other ink touches
 WEDGE_MARGIN = 0.3  # pixels from a stroke's edge, where the gap between two strokes begins
 WEDGE_COVER = 0.6
 WEDGES_FILLED = 0.85
 ONE_SIDED = 0.85  # mean direction of the wedges: ink on one side alone is a sharp corner
-LOPSIDED = 0.05  # of a blob's length: how far from its middle an arrowhead balances
+ARROW_REACH = 5  # radii
+POINTED = 1.45  # the length of an arrowhead over half its width, at least
 CROWDED_ERROR = 0.7  # pixels
 
 
@@ -83,21 +86,35 @@ def _crowded_dot(ink: Ink, guess: complex, strokes: Sequence[Walk], radius: floa
 
 
 def _is_arrowhead(ink: Ink, dot: Dot, strokes: Sequence[Walk]) -> bool:
-    """Whether a blob on one line alone is wider at one end than at the other."""
+    """Whether a blob at the end of one line tapers to a tip, farther than a dot would reach."""
     through = _passing(strokes, dot.at, dot.radius)
     if len(through) != 1 or through[0].carrier.radius:
         return False
-    direction = through[0].carrier.direction
-    along = np.arange(-2 * dot.radius, 2 * dot.radius, STEP)
+    along = np.arange(-ARROW_REACH * dot.radius, ARROW_REACH * dot.radius, STEP)
     across = np.arange(-dot.radius - 1, dot.radius + 1, STEP)
-    widths = STEP * sample(ink.cover, dot.at + direction * (along[:, None] + 1j * across)).sum(1)
-    excess = (widths - ink.width - 1 / 2).clip(0)
-    if not excess.any():
+    grid = dot.at + through[0].carrier.direction * (along[:, None] + 1j * across)
+    widths = STEP * sample(ink.cover, grid).sum(1)
+    widest = int(np.mean(np.flatnonzero(widths > widths.max() - STEP)))
+    radius = widths.max() / 2 / STEP  # in samples
+    for front, back in itertools.permutations((widths[widest:], widths[widest::-1])):
+        tips = np.flatnonzero(front < ink.width / 2)
+        is_pointed = (
+            len(tips) and tips[0] > POINTED * radius and front[tips[0] // 2] > ink.width + 1 / 2
+        )
+        # A dot on a dash has a tip too, but it is round at the back.
+        is_cut_off = back[: round(2 * radius / 3) + 1].min() < 3 * widths.max() / 5
+        if is_pointed and (is_cut_off or back.min() > ink.width / 2):
+            return True
+    return False
+
+
+def _is_lettering(ink: Ink, ring: Dot, rings: Sequence[Dot], strokes: Sequence[Walk]) -> bool:
+    """Whether a ring on no stroke is a degree sign or a loop, in text that touches the figure."""
+    if _passing(strokes, ring.at, 2 * ring.radius):
         return False
-    first, last = along[excess > excess.max() / 4][[0, -1]]
-    is_head = (first <= along) & (along <= last)
-    middle = np.average(along[is_head], weights=excess[is_head])
-    return bool(abs(middle - (first + last) / 2) > LOPSIDED * (last - first))
+    largest = max(other.radius for other in rings)
+    has_tail = (sample(ink.cover, ring.at + (ring.radius + 1) * HEADINGS) > 1 / 2).mean() > TAIL
+    return bool(has_tail or ring.radius < UNDERSIZED_RING * largest)
 
 
 def refitted_dots(
@@ -115,7 +132,7 @@ def refitted_dots(
     if strokes and not rings:
         missed = [guess for guess, dot in zip(guesses, found, strict=True) if not dot]
         found += [_crowded_dot(ink, guess, strokes, radius) for guess in missed]
-    dots = list(rings)
+    dots = [ring for ring in rings if not _is_lettering(ink, ring, rings, strokes)]
     for dot in filter(None, found):
         is_new = all(abs(dot.at - old.at) > 3 * old.radius / 2 for old in dots)
         if is_new and dot.radius > UNDERSIZED * radius and not _is_arrowhead(ink, dot, strokes):

@@ -1,6 +1,5 @@
 """Puts the runs of each stroke together into objects, some of which lie beneath others."""
 
-import itertools
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -19,15 +18,13 @@ def _circle(runs: Sequence[Run]) -> Run:
     return max((run for run in runs if run.tone == tone), key=lambda run: run.length)
 
 
-def _touch(first: Run, second: Run, slack: float) -> bool:
-    return second.start[0] <= first.end[1] + slack
-
-
 def _beneath(run: Run, over: Run, dots: Sequence[Dot]) -> Run:
     """A given that vanishes under the goal goes on to the next given dot, or the goal's end."""
     carrier = run.stroke.carrier
     on_it = [d for d in dots if d.is_given and abs(carrier.offset(np.array(d.at))) < d.radius]
     places = sorted(float(carrier.place(np.array(dot.at))) for dot in on_it)
+    if over.start[1] < run.start[1] and over.end[0] > run.end[0]:
+        return run  # it lies on top
     if over.start[1] > run.start[1]:
         stops = [p for p in places if run.end[0] - run.width < p < over.end[1]]
         return run._replace(end=(stops[0], stops[0]) if stops else over.end)
@@ -35,22 +32,34 @@ def _beneath(run: Run, over: Run, dots: Sequence[Dot]) -> Run:
     return run._replace(start=(stops[-1], stops[-1]) if stops else over.start)
 
 
+def _covers(over: Run, run: Run) -> bool:
+    """Whether one run touches another and may hide it. A helper hides nothing."""
+    is_touching = (
+        over.start[0] <= run.end[1] + run.width and run.start[0] <= over.end[1] + run.width
+    )
+    return over is not run and is_touching and over.tone != Tone.GREY and not over.is_dashed
+
+
 def _line(runs: Sequence[Run], dots: Sequence[Dot]) -> Iterator[Run]:
-    """One object for each tone, in each unbroken row of runs."""
-    rows = [[runs[0]]]
-    for before, run in itertools.pairwise(runs):
-        if _touch(before, run, run.width):
-            rows[-1].append(run)
+    """A line's runs, joined where one goes on beneath another."""
+    objects: list[Run] = []
+    for run in runs:
+        first, over = objects[-2:] if len(objects) > 1 else (run, run)
+        is_alike = (first.tone, first.is_dashed) == (run.tone, run.is_dashed)
+        if is_alike and _covers(over, first) and _covers(over, run):
+            objects[-2:] = [over, first._replace(end=run.end)]
         else:
-            rows.append([run])
-    for row in rows:
-        for tone, is_dashed in dict.fromkeys((run.tone, run.is_dashed) for run in row):
-            own = [k for k, r in enumerate(row) if (r.tone, r.is_dashed) == (tone, is_dashed)]
-            whole = row[own[0]]._replace(end=row[own[-1]].end)
-            for over in row[max(own[0] - 1, 0) : own[0]] + row[own[-1] + 1 : own[-1] + 2]:
-                if (tone, over.tone) == (Tone.BLACK, Tone.GOAL):
-                    whole = _beneath(whole, over, dots)
-            yield whole
+            objects.append(run)
+    for run in objects:
+        for over in objects:
+            is_past_end = over.start[1] < run.start[1] or over.end[0] > run.end[0]
+            if (
+                (run.tone, over.tone) == (Tone.BLACK, Tone.GOAL)
+                and is_past_end
+                and _covers(over, run)
+            ):
+                run = _beneath(run, over, dots)
+        yield run
 
 
 def objects_of(runs: Sequence[Run], dots: Sequence[Dot]) -> list[Run]:

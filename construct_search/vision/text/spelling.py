@@ -105,7 +105,7 @@ def spelt(line: Sequence[Patch], level: Plane) -> tuple[str, float]:
 
 
 def capital_of(patch: Patch, level: Plane, otherwise: float) -> str:
-    """The capital that a patch is, in however many pieces, unless it is far more like other text."""
+    """The capital that a patch is, in however many pieces, unless it is more like other text."""
     if patch.width > WIDEST * patch.height:
         return ""
     capital, likeness = best_of(likeness_of(patch, level), string.ascii_uppercase)

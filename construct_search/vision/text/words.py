@@ -147,7 +147,8 @@ def _words_of(line: Sequence[Patch], ink: Ink) -> Iterator[Word]:
 
 def words_in(ink: Ink, patches: Sequence[Patch], rings: Sequence[Dot] = ()) -> list[Word]:
     """The text among some patches. What is neither legible nor in a line of text is left out."""
-    patches = [part for p in patches if p.height <= ink.letter_size for part in _off_its_dot(p)]
+    whole = [patch for patch in patches if patch.height <= ink.letter_size]
+    patches = [part for patch in whole for part in _off_its_dot(patch)]
     round_ones = [is_round(p, rings) or _is_ring_with_stub(p, rings, ink) for p in patches]
     spots = [patch for patch, kept in zip(patches, round_ones, strict=True) if kept]
     letters = [patch for patch, left in zip(patches, round_ones, strict=True) if not left]
@@ -161,7 +162,23 @@ def words_in(ink: Ink, patches: Sequence[Patch], rings: Sequence[Dot] = ()) -> l
         spots = [spot for spot in spots if all(spot is not sign for sign in taken)]
     lines = _lines(letters + signs, SPACE)
     words = [word for line in _with_accents(lines) for word in _words_of(line, ink)]
-    return words + [Word("O", spot) for spot in spots if _is_letter_o(spot, spots, words, rings)]
+    words += [Word("O", spot) for spot in spots if _is_letter_o(spot, spots, words, rings)]
+    return [_with_scraps(word, whole) for word in words]
+
+
+def _with_scraps(word: Word, patches: Sequence[Patch]) -> Word:
+    """A caption with every patch in its line, since none of them is geometry."""
+    box = word.patch
+    if box.width < SENTENCE * box.height:
+        return word
+    scraps = [
+        patch
+        for patch in patches
+        if box.top - 1 < patch.middle.imag < box.bottom + 1
+        and box.left - box.height < patch.right
+        and patch.left < box.right + box.height
+    ]
+    return word._replace(patch=joined([box, *scraps]))
 
 
 def _is_letter_o(
@@ -203,4 +220,4 @@ def stray_letters(ink: Ink, patches: Sequence[Patch], words: Sequence[Word]) -> 
             is_bar = bar_of(patch, ink.width) is not None
             if likeness > (LEGIBLE + CLEAR) / 2 if is_usual else likeness > CLEAR and not is_bar:
                 letters.append(Word(text, patch, capital_of(patch, ink.level, likeness)))
-    return letters
+    return [word if word.text.isalpha() else word._replace(text="?") for word in letters]
