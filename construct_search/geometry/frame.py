@@ -23,6 +23,10 @@ class Frame:
     def inside(self, shape: Shape) -> Shape:
         return moved(shape, lambda p: (p - self.origin) / self.unit, 1 / self.scale)
 
+    def restored(self, shape: Shape) -> Shape:
+        """The inverse of `inside`."""
+        return moved(shape, self.outside, self.scale)
+
     def outside(self, p: complex) -> complex:
         return self.origin + p * self.unit
 

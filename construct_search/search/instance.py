@@ -118,6 +118,18 @@ def _somewhere_on(curve: Curve | None, rng: np.random.Generator) -> complex:
     return curve.foot(0j) + rng.uniform(-1.2, 1.2) * curve.direction
 
 
+def spaced_point(
+    host: Curve | None, points: Sequence[complex], curves: Sequence[Curve], rng: np.random.Generator
+) -> complex:
+    """A place on a curve or in the plane, which keeps clear of some points and other curves."""
+
+    def room(at: complex) -> float:
+        neighbours = [*points, *(curve.nearest(at) for curve in curves)]
+        return min([MIN_SPACING, *(abs(at - p) for p in neighbours)])
+
+    return max((_somewhere_on(host, rng) for _ in range(6)), key=room)
+
+
 def scatter(
     instance: Instance, hosts: Sequence[int], rng: np.random.Generator
 ) -> tuple[FreePoint, ...]:
@@ -127,11 +139,6 @@ def scatter(
     for host in hosts:
         curve = None if host == PLANE else instance.given_curves[host]
         others = [c for c in instance.given_curves if c is not curve]
-
-        def room(at: complex, others: list[Curve] = others) -> float:
-            neighbours = [*taken, *(c.nearest(at) for c in others)]
-            return min([MIN_SPACING, *(abs(at - p) for p in neighbours)])
-
-        taken.append(max((_somewhere_on(curve, rng) for _ in range(6)), key=room))
+        taken.append(spaced_point(curve, taken, others, rng))
         placed.append(FreePoint(host, taken[-1]))
     return tuple(placed)

@@ -9,7 +9,13 @@ from construct_search.search.exhaustive import Perceiver
 from construct_search.search.goal import goal_on
 from construct_search.search.incumbent import CLAIMED_FREE_POINTS, LONGEST, Finding, Incumbent
 from construct_search.search.instance import Instance, set_up
-from construct_search.search.strategies import Strategy, planning, proving, shortening
+from construct_search.search.strategies import (
+    Strategy,
+    following_recipes,
+    planning,
+    proving,
+    shortening,
+)
 from puzzle_io import clock
 from puzzle_io.cache import pause_clock_while_jax_compiles
 from puzzle_io.clock import Deadline
@@ -21,6 +27,7 @@ UNLIKELY_SHARE = 0.15
 # Figures that the exhaustive search may visit before the others begin. Under a limit on moves
 # it gets longer, as the others' long constructions would be of no use.
 HEAD_START, HEAD_START_UNDER_LIMIT = 200_000, 2_000_000
+FIRST_ROUNDS = 12, 3  # of the planner, before all else; fewer where conditions may be impossible
 LAST_WORD = 600_000  # figures, for ruling out unlikely free points once there is an answer
 
 
@@ -51,6 +58,16 @@ def _take_turns(
         yield
 
 
+def _first_answer(incumbent: Incumbent, planner: Strategy) -> Iterator[None]:
+    """A recipe, or else a few rounds of planning, nearly always give one at once."""
+    yield from following_recipes(incumbent)
+    for _ in range(FIRST_ROUNDS[bool(incumbent.instance.statement.conditions)]):
+        if incumbent.best:
+            return
+        next(planner)
+        yield
+
+
 def _work(incumbent: Incumbent, likely: int, head_start: int) -> Iterator[None]:
     """The likely free points first; then, with no answer, ever more of them."""
     counts = range(len(incumbent.searched))
@@ -60,6 +77,8 @@ def _work(incumbent: Incumbent, likely: int, head_start: int) -> Iterator[None]:
     ]
     unlikely = [proving(incumbent, k, UNLIKELY_SHARE) for k in counts[likely + 1 :]]
     others = [] if incumbent.perceive else [planning(incumbent), shortening(incumbent, likely)]
+    if others:
+        yield from _first_answer(incumbent, others[0])
     yield from _take_turns(
         incumbent, [*provers, refuting(incumbent)], [*others, *unlikely], head_start
     )

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
+from construct_search.drafting.recipes import recipes
 from construct_search.kernel.curves import is_circle
 from construct_search.search import arrays, beam
 from construct_search.search.exhaustive import Progress, exhaust
@@ -22,6 +23,8 @@ FIGURES_PER_SECOND = 250_000  # roughly; it only decides who gets the time
 FAINT_HOPE = 0.3  # what is left of a share when the next length will hardly be finished
 ROOTS_AT_ONCE = 128  # sets of free points
 LENGTH_NOISE = 3  # moves, so that other plans than the shortest get a turn
+PLAN_SLACK = 3  # moves beyond the bound; pruning may save them, and the beam may use the plan
+PLANNER_SHARES = (6, 10, 16, 24), (0.2, 0.5, 2.0, 6.0)  # by the length of the best construction
 # A strategy pauses often, and says each time what share of the time it now deserves.
 Strategy = Iterator[float]
 
@@ -81,17 +84,30 @@ def _interleaved(searches: Iterable[Iterator]) -> Iterator:
     return (item for turn in itertools.zip_longest(*searches) for item in turn if item is not None)
 
 
+def following_recipes(incumbent: Incumbent) -> Iterator[None]:
+    """Offers the steps that a statement spells out, if it does."""
+    for steps in recipes(incumbent.instance.statement):
+        incumbent.offer(steps)
+        yield
+
+
+def _planner_share(incumbent: Incumbent) -> float:
+    """The longer the best construction, the less the other strategies can do about it."""
+    length = incumbent.bound if incumbent.best else np.inf
+    return float(np.interp(length, *PLANNER_SHARES))
+
+
 def planning(incumbent: Incumbent) -> Strategy:
-    """Makes plan after plan: urgently until there is an answer, then for their waypoints."""
-    rng = np.random.default_rng(0)
-    for goal in itertools.cycle(incumbent.goals):
-        for sketch in planner.plan(
-            incumbent.instance, goal, min(incumbent.free_points, planner.FREE_POINTS), rng
-        ):
-            if sketch:
-                incumbent.consider(goal, sketch)
-            yield 0.25 if incumbent.best else 2.0
-        yield 0.25 if incumbent.best else 2.0
+    """Makes plan after plan: for an answer, for a shorter one, and for their waypoints."""
+    instance = incumbent.instance
+    goals = [[instance.frame.restored(shape) for shape in goal] for goal in instance.goals]
+    free_points = min(incumbent.free_points, planner.FREE_POINTS)
+    for steps in planner.plans(
+        instance.statement, lambda: incumbent.bound + PLAN_SLACK, free_points, goals
+    ):
+        if steps:
+            incumbent.offer(steps)
+        yield _planner_share(incumbent)
 
 
 def _waypoints(incumbent: Incumbent, goal: Goal, turn: int, rng: np.random.Generator) -> Goal:

@@ -7,15 +7,15 @@ from dataclasses import replace
 
 import numpy as np
 
+from construct_search.drafting.recipes import recipes
 from construct_search.geometry.crossings import passes_through
 from construct_search.geometry.shapes import Point, Shape, Straight
-from construct_search.model.construction import construction_of
+from construct_search.model.construction import carried_out, construction_of
 from construct_search.model.replay import BrokenStep
 from construct_search.model.statement import Statement
 from construct_search.model.steps import Part, count_moves
 from construct_search.search import arrays
 from construct_search.search.assembly import Sketch, incidences, sketch_of
-from construct_search.search.goal import goal_on
 from construct_search.search.incumbent import Finding
 from construct_search.search.instance import Instance, set_up
 from construct_search.search.planner import plans as planner
@@ -25,7 +25,7 @@ from construct_search.textbook.ways import ALIKE, effort_of, plainest_chain
 from construct_search.verification.verdict import verify
 from puzzle_io.clock import Deadline
 
-ATTEMPTS = 48  # of the planner
+ROUNDS = 200  # of the planner
 PATIENCE = 16  # plans in a row that are no plainer
 OBVIOUS = 1.5  # the effort of a single named step, which nothing betters
 
@@ -49,17 +49,20 @@ def _with_corners(instance: Instance, shapes: Sequence[Shape]) -> tuple[list[Sha
 def _plans(
     instance: Instance, free_points: int, deadline: Deadline
 ) -> Iterator[tuple[list[Shape], Sketch]]:
-    rng, goals = (
-        np.random.default_rng(0),
-        [_with_corners(instance, goal) for goal in instance.goals],
-    )
-    for to_find, to_draw in itertools.islice(itertools.cycle(goals), ATTEMPTS):
-        sides = arrays.carriers(arrays.curves_of(to_draw))
-        for sketch in planner.plan(instance, goal_on(instance, to_find), free_points, rng):
-            if sketch:
+    """The recipes' plans and then the planner's, each with its goal's sides drawn."""
+    statement, frame = instance.statement, instance.frame
+    goals = [_with_corners(instance, goal) for goal in instance.goals]
+    to_find = [[frame.restored(shape) for shape in shapes] for shapes, _ in goals]
+    planned = planner.plans(statement, free_points=free_points, goals=to_find)
+    for steps in itertools.chain(recipes(statement), itertools.islice(planned, ROUNDS)):
+        if steps and (
+            sketch := sketch_of(instance, carried_out(statement.problem.given, steps, ()))
+        ):
+            for _, to_draw in goals:
+                sides = arrays.carriers(arrays.curves_of(to_draw))
                 yield to_draw, Sketch(sketch.free, np.hstack([sketch.curves, sides]))
-            if deadline.passed:
-                return
+        if deadline.passed:
+            return
 
 
 def _lessons(

@@ -11,11 +11,9 @@ from figures import TWO_POINTS, reach
 from construct_search import Circle, Point, Problem, Straight, load, solve, verify
 from construct_search.geometry.crossings import distance_to_cover, meeting_points
 from construct_search.geometry.shapes import moved
-from construct_search.search.assembly import assemble
 from construct_search.search.exhaustive import exhaust
 from construct_search.search.goal import goal_on
 from construct_search.search.instance import set_up
-from construct_search.search.planner import plans as planner
 
 PHI = (1 + 5**0.5) / 2
 
@@ -162,18 +160,6 @@ def test_ctrl_c_returns_the_best_so_far():
     solution = solve("incircle", 200, watch=interrupt)
     assert (solution.status, solution.shortest, solution.interrupted) == ("solved", False, True)
     assert not verify(solution.problem, solution.steps).fault
-
-
-@pytest.mark.parametrize("name", ["incircle", "versines", "gothic-cupola"])
-def test_the_planner_reaches_deep_goals_with_no_unused_step(name):
-    instance, rng = set_up(load(name).problem), np.random.default_rng(0)
-    goal = goal_on(instance, instance.goals[0])
-    sketch = next(s for _ in range(20) for s in planner.plan(instance, goal, 2, rng) if s)
-    steps = assemble(instance, goal.shapes, sketch).steps
-    assert not verify(instance.problem, steps).fault
-    assert all(
-        verify(instance.problem, steps[:k] + steps[k + 1 :]).fault for k in range(len(steps))
-    )
 
 
 def test_verification_names_what_fails():

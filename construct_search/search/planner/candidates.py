@@ -1,0 +1,139 @@
+"""Many points and curves as arrays, each with the tool that would make it and what that costs."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from jaxtyping import Bool, Complex, Float, Int, UInt64
+
+from construct_search.geometry.shapes import Circle, Point, Shape, Straight, dot
+from construct_search.geometry.tolerances import SAME_PLACE
+
+Places = Complex[np.ndarray, "*n"]
+Indices = Int[np.ndarray, "*n"]
+Costs = Float[np.ndarray, "*n"]
+
+POINT, CIRCLE, LINE, RAY, SEGMENT = range(5)
+KNOWN, CROSSING = -1, -2  # in place of a tool
+MAX_INPUTS = 7
+MASK_WORDS = 2
+MAX_CURVES = 64 * MASK_WORDS  # that a plan may draw
+KEY_STEP = 2.0**-31  # numbers this close get one key, unless they straddle a step
+_SKEW = (0.7548776662, 0.5698402910)  # weights in no simple ratio, that fold numbers into one
+_INDEX_BITS, _COST_BITS, _KEY_BITS = 18, 8, 37
+
+
+class Candidates(NamedTuple):
+    """A point is `a`. A line runs from `a` through `b`, and a circle about `a` through `b`."""
+
+    kind: Int[np.ndarray, "*n"]
+    a: Places
+    b: Places
+    needs: UInt64[np.ndarray, "*n words"]  # a bit for each planned curve that it rests on
+    extra: Costs  # of the tools that are not planned yet
+    tool: Indices
+    inputs: Int[np.ndarray, "*n inputs"]  # other candidates, padded with the first
+
+    @property
+    def count(self) -> int:
+        return len(self.kind)
+
+    @property
+    def cost(self) -> Costs:
+        return bits_in(self.needs) + self.extra
+
+    @property
+    def lines(self) -> Straight:
+        return Straight("line", self.a, self.b)  # type: ignore[arg-type]
+
+    @property
+    def circles(self) -> Circle:
+        return Circle(self.a, np.abs(self.b - self.a))  # type: ignore[arg-type]
+
+    def take(self, which: np.ndarray | slice) -> "Candidates":
+        return Candidates(*(column[which] for column in self))
+
+    def keys(self) -> Indices:
+        """Equal objects nearly always share a key, and others nearly never."""
+        span = self.b - self.a
+        size = np.abs(span)
+        heading = span / np.where(size, size, 1)
+        straight = fold(
+            heading * heading, fold(1j * heading * (self.a / np.where(size, heading, 1)).imag)
+        )
+        return quantised(np.where(self.kind >= LINE, straight, fold(self.a, size))) + self.kind
+
+    def reaches(self, at: Places) -> Bool[np.ndarray, "*n"]:
+        """Whether places on the curves lie within the ends of segments and rays."""
+        span = self.b - self.a
+        along = dot(at - self.a, span) / dot(span, span)
+        is_past = (self.kind == SEGMENT) & (along > 1 + SAME_PLACE)
+        return ~is_past & ((self.kind < RAY) | (along > -SAME_PLACE))
+
+    def offsets(self, at: Places) -> Float[np.ndarray, "places n"]:
+        """The distance of each place from each whole curve, where that is small."""
+        span = self.b - self.a
+        size, is_round = np.abs(span), self.kind == CIRCLE
+        normal = np.where(is_round, -self.a, 1j * span) / size
+        curvature = is_round / (2 * size)
+        constant = np.where(
+            is_round, (dot(self.a, self.a) - size**2) * curvature, -dot(normal, self.a)
+        )
+        terms = np.stack([dot(at, at), at.real, at.imag, np.ones(len(at))], 1)
+        return np.abs(terms @ np.stack([curvature, normal.real, normal.imag, constant]))
+
+
+def bits_in(masks: UInt64[np.ndarray, "*n words"]) -> Costs:
+    """How many curves each mask stands for."""
+    counts = np.bitwise_count(masks)
+    return sum(counts[..., word].astype(float) for word in range(MASK_WORDS))
+
+
+def fold(at: Places, size: Costs | float = 0.0) -> Costs:
+    """One number for a place and a size."""
+    return at.real * _SKEW[0] + at.imag * _SKEW[1] + size
+
+
+def quantised(values: Costs) -> Indices:
+    """Numbers as keys."""
+    return np.rint(values / KEY_STEP).astype(np.int64)
+
+
+def joined(parts: Sequence[Candidates]) -> Candidates:
+    """Some lists of candidates, one after another."""
+    return Candidates(*map(np.concatenate, zip(*parts, strict=True)))
+
+
+def cheapest_of_each(keys: Indices, costs: Costs) -> tuple[Indices, Indices]:
+    """For each key, where its least cost is, and how often the key occurs."""
+    keys, costs = keys[: 1 << _INDEX_BITS], costs[: 1 << _INDEX_BITS]
+    rough = np.clip(2 * costs, 0, (1 << _COST_BITS) - 1).astype(np.int64)
+    packed = (keys % (1 << _KEY_BITS) << _COST_BITS | rough) << _INDEX_BITS | np.arange(len(keys))
+    packed.sort()  # several times faster than sorting indices
+    starts = np.flatnonzero(np.diff(packed >> (_COST_BITS + _INDEX_BITS), prepend=-1))
+    return packed[starts] % (1 << _INDEX_BITS), np.diff(starts, append=len(keys))
+
+
+def _row_of(shape: Shape) -> tuple[int, complex, complex]:
+    match shape:
+        case Point(at):
+            return POINT, at, at
+        case Circle(center, radius):
+            return CIRCLE, center, center + radius
+        case Straight(kind, a, b):
+            return {"line": LINE, "ray": RAY, "segment": SEGMENT}[kind], a, b
+
+
+def known_candidates(shapes: Sequence[Shape], needs: Sequence[int]) -> Candidates:
+    """Objects that are planned already, each with its mask of curves."""
+    kinds, a, b = zip(*map(_row_of, shapes), strict=True)
+    masks = b"".join(mask.to_bytes(8 * MASK_WORDS, "little") for mask in needs)
+    return Candidates(
+        np.array(kinds),
+        np.array(a, complex),
+        np.array(b, complex),
+        np.frombuffer(masks, "<u8").reshape(-1, MASK_WORDS),
+        np.zeros(len(shapes)),
+        np.full(len(shapes), KNOWN),
+        np.zeros((len(shapes), MAX_INPUTS), int),
+    )

@@ -1,0 +1,70 @@
+"""What an attempt starts with beside the givens: their crossings, centres and some free points."""
+
+import contextlib
+import itertools
+from collections.abc import Collection, Iterator, Sequence
+
+import numpy as np
+
+from construct_search.drafting import circles
+from construct_search.drafting.pen import Node, Pen
+from construct_search.geometry.crossings import meeting_points
+from construct_search.geometry.shapes import Circle
+from construct_search.model.replay import BrokenStep
+from construct_search.search.instance import spaced_point
+
+MOST_IN_PLANE = 2  # free points
+MOST_CIRCLES = 3  # that are related to each other and to the lines
+
+
+def crossings(pen: Pen, curves: Sequence[Node]) -> list[Node]:
+    """Where the given curves meet."""
+    return [
+        pen.draw(pen.meet(f, g, at))
+        for f, g in itertools.combinations(curves, 2)
+        for at in meeting_points(f.curve, g.curve, pen.scale)
+    ]
+
+
+def free_points(
+    pen: Pen, curves: Sequence[Node], tools: Collection[str], most: int, rng: np.random.Generator
+) -> Iterator[Node]:
+    """Tools take points, so a given curve needs two to be of use."""
+    if len(pen.marked) > 1 and rng.integers(2):  # they also crowd out useful points
+        return
+    hosts: list[Node | None] = [c for c in curves for _ in range(2 - len(pen.points_on(c)))]
+    if len(pen.marked) + len(hosts) < 3 or "circle" not in tools or not rng.integers(4):
+        hosts += [None] * rng.integers(MOST_IN_PLANE + 1)
+    if curves and not rng.integers(4):
+        hosts.append(curves[rng.integers(len(curves))])
+    for host in (hosts[k] for k in rng.permutation(len(hosts))[:most]):
+        others = [curve.curve for curve in curves if curve is not host]
+        taken = [point.at for point in pen.marked]
+        yield pen.free_point(spaced_point(host.curve if host else None, taken, others, rng), host)
+
+
+def extensions(pen: Pen, curves: Sequence[Node]) -> list[Node]:
+    """The whole lines of the given segments and rays."""
+    return [pen.whole(curve) for curve in curves if curve.is_piece]
+
+
+def centers(pen: Pen, curves: Sequence[Node]) -> list[Node]:
+    """The centres of the given circles."""
+    return [circles.center(pen, curve) for curve in curves if isinstance(curve.shape, Circle)]
+
+
+def landmarks(pen: Pen, curves: Sequence[Node]) -> list[Node]:
+    """Where given circles look alike, and where they have equal powers.
+
+    A circle that touches two others has its points of contact in line with one of the former.
+    """
+    rounds = [curve for curve in curves if isinstance(curve.shape, Circle)][:MOST_CIRCLES]
+    lines = [curve for curve in curves if not isinstance(curve.shape, Circle)][:MOST_CIRCLES]
+    found, axes = [], []
+    for f, g in (*itertools.combinations(rounds, 2), *itertools.product(rounds, lines)):
+        with contextlib.suppress(BrokenStep):
+            found += circles.centers_of_similitude(pen, f, g)
+            axes.append(circles.radical_axis(pen, f, g) if g in rounds else g)
+    with contextlib.suppress(BrokenStep):
+        found += [pen.meet(*axes[:2])] if len(axes) > 1 else []
+    return [*found, *axes]
