@@ -246,12 +246,14 @@ def _problem_name(answer_file: str) -> str:
 
 def render(options: Namespace) -> int:
     """Draws saved answers, without searching."""
+    from construct_search.api import method_of
     from construct_search.formats.answers import construction_from_json
     from construct_search.render import guide
     from puzzle_io.documents import read_json
 
     def answer(file: str) -> Report:
         construction = construction_from_json(saved := read_json(file))
+        construction = method_of(construction) if options.guide else construction
         files = guide.drawings(construction, _problem_name(file), options.format, options.guide)
         return Report("solved", "", files=files, shown=saved)
 

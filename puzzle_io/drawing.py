@@ -18,6 +18,11 @@ from PIL import Image
 from puzzle_io.files import Content, PathLike, write_atomically
 from puzzle_io.outcome import InputError
 
+DASH = 3.5  # widths of its line
+HALO, BASELINE = (
+    0.2,
+    0.35,
+)  # of a label's size: its halo's width, and how far below its middle it stands
 _FIRST_MISSING_LETTER = 0x900  # DejaVu Sans lacks Asia's scripts, which start here
 _NOT_XML = re.compile("[\x00-\x1f\ud800-\udfff\ufffe\uffff]")
 
@@ -38,7 +43,7 @@ class Stroke:
     points: Float[np.ndarray, "n 2"]
     colour: str
     width: float
-    key: str = ""  # lets a script find the mark in an SVG
+    dashed: bool = False
 
 
 @dataclass(frozen=True)
@@ -47,7 +52,7 @@ class Ring:
     radius: float
     colour: str
     width: float
-    key: str = ""
+    dashed: bool = False
 
 
 @dataclass(frozen=True)
@@ -55,7 +60,6 @@ class Dot:
     at: complex
     radius: float
     colour: str
-    key: str = ""
 
 
 @dataclass(frozen=True)
@@ -65,7 +69,7 @@ class Label:
     size: float
     colour: str
     centred: bool = True
-    key: str = ""
+    halo: bool = False  # of white, which keeps it legible over lines
 
 
 @dataclass(frozen=True)
@@ -129,10 +133,22 @@ def _coordinates(points: np.ndarray) -> str:
     return " ".join(f"{x:.2f},{y:.2f}" for x, y in points.tolist())
 
 
+def _pen(colour: str, width: float, dashed: bool) -> str:
+    dashes = f' stroke-dasharray="{DASH * width:.3g}"' if dashed else ""
+    return f'fill="none" stroke="{colour}" stroke-width="{width:.3g}"{dashes}'
+
+
+def _text(label: Label) -> str:
+    place = f'x="{label.at.real:.1f}" y="{label.at.imag + BASELINE * label.size:.1f}"'
+    style = f'font-size="{label.size:g}" fill="{label.colour}"'
+    if label.centred:
+        style += ' text-anchor="middle"'
+    if label.halo:
+        style += f' stroke="#ffffff" stroke-width="{HALO * label.size:g}" paint-order="stroke"'
+    return f"<text {place} {style}>{as_text(label.text)}</text>"
+
+
 def _element(mark: Mark) -> str:
-    key = (
-        "" if isinstance(mark, Area | Photo) or not mark.key else f' data-key="{as_text(mark.key)}"'
-    )
     match mark:
         case Photo(jpeg, width, height):
             size = f'width="{width:g}" height="{height:g}" preserveAspectRatio="none"'
@@ -143,21 +159,16 @@ def _element(mark: Mark) -> str:
             stroke = f' stroke="{edge}" stroke-width="{width:g}"' if edge else ""
             sheer = f' fill-opacity="{opacity:g}"' if opacity < 1 else ""
             return f'<path d="{path}" fill="{fill}" fill-rule="evenodd"{sheer}{stroke}/>'
-        case Stroke(points, colour, width):
-            style = f'fill="none" stroke="{colour}" stroke-width="{width:g}"{key}'
-            return f'<polyline points="{_coordinates(points)}" {style}/>'
-        case Ring(at, radius, colour, width):
+        case Stroke(points, colour, width, dashed):
+            return f'<polyline points="{_coordinates(points)}" {_pen(colour, width, dashed)}/>'
+        case Ring(at, radius, colour, width, dashed):
             place = f'cx="{at.real:.2f}" cy="{at.imag:.2f}" r="{radius:.2f}"'
-            return f'<circle {place} fill="none" stroke="{colour}" stroke-width="{width:g}"{key}/>'
+            return f"<circle {place} {_pen(colour, width, dashed)}/>"
         case Dot(at, radius, colour):
             place = f'cx="{at.real:.2f}" cy="{at.imag:.2f}"'
-            return f'<circle {place} r="{radius:g}" fill="{colour}"{key}/>'
-        case Label(at, text, size, colour, centred):
-            place = f'x="{at.real:.1f}" y="{at.imag + 0.35 * size:.1f}"{key}'
-            anchor = ' text-anchor="middle"' if centred else ""
-            return (
-                f'<text {place} font-size="{size:g}" fill="{colour}"{anchor}>{as_text(text)}</text>'
-            )
+            return f'<circle {place} r="{radius:g}" fill="{colour}"/>'
+        case Label():
+            return _text(mark)
 
 
 def _svg(drawing: Drawing, attributes: str) -> str:
@@ -220,10 +231,3 @@ def save(drawing: Drawing, path: PathLike) -> None:
     if (suffix := Path(path).suffix.lower()) not in (".svg", ".png"):
         raise InputError(f"cannot write {path}: a drawing's name ends in .svg or .png")
     write_atomically(Path(path), file_content(drawing, suffix[1:]))
-
-
-def printable(title: str, pages: Sequence[Drawing]) -> str:
-    """An HTML document that prints one drawing on each page."""
-    style = "body>svg{display:block;margin:auto;max-width:100%;height:auto;break-after:page}"
-    head = f'<!doctype html><meta charset="utf-8"><title>{as_text(title)}</title>'
-    return f"{head}<style>{style}</style>\n" + "".join(map(to_svg, pages))

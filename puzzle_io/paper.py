@@ -12,7 +12,7 @@ body {{ font: 10.5pt/1.3 Helvetica, Arial, sans-serif; color: #000; background: 
 h1 {{ font-size: 17pt; line-height: 1.2; margin: 0 0 2mm }}
 p {{ margin: 0 0 1.5mm }}
 figure {{ margin: 0; break-inside: avoid }}
-svg {{ display: block; margin: 0 auto }}
+svg {{ font-family: inherit; display: block; margin: 0 auto }}
 section + section {{ break-before: page }}
 @media screen {{
   body {{ padding: 0 4mm }}

@@ -1,4 +1,5 @@
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -19,6 +20,17 @@ def shared():
     if not (folder := ROOT.parent / "shared").is_dir():
         pytest.skip("the real data is not beside the project")
     return folder
+
+
+@pytest.fixture(scope="module")
+def browser():
+    """Chromium. It is closed after each file, since it keeps an event loop running."""
+    from pages import chromium
+
+    if not shutil.which("chromium") and not os.environ.get("CI"):
+        pytest.skip("needs chromium")
+    with chromium() as browser:
+        yield browser
 
 
 @pytest.fixture

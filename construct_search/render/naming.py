@@ -1,56 +1,72 @@
-"""Finds room for the names in a picture."""
+"""Finds room for the names in a picture. The player's `naming.js` does the same as points move."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 from jaxtyping import Complex, Float
 
-from construct_search.geometry.shapes import Circle, Shape, Straight
-
-FONT = 15
-_AROUND = np.exp(2j * np.pi * np.arange(16) / 16)
 Places = Complex[np.ndarray, "n"]
 
+# In ems: the height of a name.
+LETTER_WIDTH = 0.6
+CAPITAL_HEIGHT = 0.75
+GAPS = (0.6, 1.0)  # between a name and its object; the second is for crowded places
+SAMPLE_SPACING = 0.25  # between the places that stand for a curve
+# What it costs to cover one of these, where a place on a curve costs 1.
+DOT_COST, NAME_COST, FRAME_COST = 12, 6, 100
+STRAYING_COST = 1.5  # for the wider gap
+TRIES = 16  # around a point, or along each side of a curve
+_AROUND = np.exp(2j * np.pi * (np.arange(TRIES) / TRIES - 1 / 4))  # upwards wins a tie
+_ACROSS_A_NAME = (np.linspace(-1, 1, 3)[:, None] + 1j * np.linspace(-1, 1, 2)).ravel()
 
-def _spots(path: Places, reach: float, corner: complex) -> Places:
-    """Where a name's middle could go: beside its object, and inside the picture."""
-    spots = path[::8, None] + 0.85 * FONT * _AROUND + reach * _AROUND.real
-    off = spots - corner / 2
-    is_inside = np.abs(off.real) < corner.real / 2 - reach - 0.6 * FONT
-    return spots[is_inside & (np.abs(off.imag) < corner.imag / 2 - FONT)]
+
+def _stretched(directions: Places, half: complex) -> Places:
+    return directions.real * half.real + 1j * directions.imag * half.imag
 
 
-def _distances(
-    shapes: Sequence[Shape], paths: Sequence[Places], at: Places
-) -> Float[np.ndarray, "n shapes"]:
-    """Each shape is a stretch of line, of no length unless it is straight, and a radius."""
-    rows = [
-        (s.center, s.center, s.radius) if isinstance(s, Circle) else (path[0], path[-1], 0)
-        for s, path in zip(shapes, paths, strict=True)
-    ]
-    start, end, radius = np.array(rows).T
-    offset, span = at[:, None] - start, end - start
-    share = (offset * span.conj()).real / np.maximum(np.abs(span) ** 2, 1e-9)
-    return np.abs(np.abs(offset - share.clip(0, 1) * span) - radius.real)
+def _spots(path: Places, half: complex, gap: float) -> Places:
+    """Where a name's middle could go: around a point, or on either side of a curve."""
+    reach = half + gap * (1 + 1j)
+    if len(path) == 1:
+        return path + _stretched(_AROUND, reach)
+    picks = np.linspace(0, len(path) - 2, TRIES).astype(int)
+    sideways = _stretched(1j * np.exp(1j * np.angle(np.diff(path)[picks])), reach)
+    return np.r_[path[picks] + sideways, path[picks] - sideways]
+
+
+def _crowding(spots: Places, half: complex, others: Places, em: float) -> Float[np.ndarray, "n m"]:
+    apart = spots[:, None] - others
+    clear = np.hypot(
+        (np.abs(apart.real) - half.real).clip(0), (np.abs(apart.imag) - half.imag).clip(0)
+    )
+    return (1 - clear / em).clip(0) ** 4
 
 
 def name_places(
-    names: Sequence[str], shapes: Sequence[Shape], paths: Sequence[Places], corner: complex
+    named: Mapping[str, Places],
+    paths: Sequence[Places],
+    corner: complex,
+    em: float,
+    settled: Mapping[str, complex] | None = None,
 ) -> dict[str, complex]:
-    """Puts each name, points' first, where it has most room."""
-    places: dict[str, complex] = {}
-    reaches: list[float] = []  # of the names placed: from the middle to that of an end letter
-    for k in sorted(range(len(names)), key=lambda k: isinstance(shapes[k], Straight | Circle)):
-        reach = 0.3 * FONT * (len(names[k]) - 1)
-        if not names[k] or not len(spots := _spots(paths[k], reach, corner)):
-            continue
-        room = np.minimum.reduce([_distances(shapes, paths, spots + x) for x in {-reach, 0, reach}])
-        own, room[:, k] = room[:, k].copy(), np.inf
-        apart = spots[:, None] - np.array([*places.values()])
-        sideways = np.abs(apart.real) - reach - np.array(reaches) - 0.3 * FONT
-        clear = np.hypot(sideways.clip(0), (np.abs(apart.imag) - FONT / 2).clip(0))
-        merit = np.hstack([room, clear]).min(1).clip(max=2.5 * FONT)
-        merit += 3 * own.clip(max=0.8 * FONT) - np.abs(spots - corner / 2) / 200
-        places[names[k]] = complex(spots[merit.argmax()])
-        reaches.append(reach)
+    """Puts each name, in order, beside its own path where the `paths` leave most room.
+
+    Names that are `settled` stay where they are.
+    """
+    others = np.concatenate([*paths, np.zeros(0)])
+    counts = np.array([*map(len, paths)], int)
+    costs = np.repeat(np.where(counts == 1, DOT_COST, 1), counts)
+    places = dict(settled or {})
+    for name in [*places, *(name for name in named if name not in places and len(named[name]))]:
+        half = em * complex(LETTER_WIDTH * len(name), CAPITAL_HEIGHT) / 2
+        if name not in places:
+            spots = np.concatenate([_spots(named[name], half, gap * em) for gap in GAPS])
+            off = spots - corner / 2
+            is_cut = np.abs(off.real) + half.real > corner.real / 2
+            is_cut |= np.abs(off.imag) + em / 2 > corner.imag / 2
+            cost = _crowding(spots, half, others, em) @ costs + FRAME_COST * is_cut
+            cost[len(spots) // 2 :] += STRAYING_COST
+            places[name] = complex(spots[cost.argmin()])
+        others = np.r_[others, places[name] + _stretched(_ACROSS_A_NAME, half)]
+        costs = np.r_[costs, np.full(len(_ACROSS_A_NAME), NAME_COST)]
     return places

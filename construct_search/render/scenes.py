@@ -1,57 +1,65 @@
 """What each picture of a guide shows, and says."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from construct_search.model.construction import Construction
 from construct_search.model.steps import Step
+from construct_search.render.elements import Draft, Element
 from construct_search.render.words import heading, numbered_moves
 
 
 class Scene(NamedTuple):
-    caption: str = "The givens are black, and the goal is pale blue."
-    shown: Collection[str] = ()  # the steps' objects that are in the picture
-    new: Collection[str] = ()  # those that stand out
-    is_finished: bool = False
+    """The figure after the steps before `end`, in which those from `start` on stand out."""
+
+    start: int = 0
+    end: int = 0
+    mentioned: tuple[str, ...] = ()  # the objects that the words name
+    caption: str = ""
+    moves: tuple[str, ...] = ()  # of a named step that has several
+    reason: str = ""
     part: int = 0  # which named step it belongs to, from 1
 
+    def look_of(self, element: Element) -> str:
+        """A key of LOOKS, or none. The player's `painting.js` decides likewise."""
+        look = element.looks[(element.step < self.end) + (element.step < self.start)]
+        if look == "compass" and self.moves:
+            return ""
+        return look or ("helper" if element.name in self.mentioned else "")
 
-def _lasting(construction: Construction, steps: Sequence[Step]) -> set[str]:
-    """A named step's own arcs are rubbed out once it is done."""
-    made = {step.id for step in steps}
-    named = {name for part in construction.parts for name in (*part.inputs, part.result)}
-    return made & {*named, *construction.reaching} if named else made
-
-
-def _in_view(construction: Construction, before: Sequence[Step], now: Sequence[Step]) -> set[str]:
-    used = {name for step in now for name in (step.id, *step.inputs)}
-    return _lasting(construction, before) | used - construction.given.keys()
+    def shows_name(self, element: Element) -> bool:
+        return element.name in self.mentioned or element.is_always_named
 
 
-def finished(construction: Construction) -> Scene:
+def _after(previous: Scene, steps: Sequence[Step], caption: str, part: int) -> Scene:
+    mentioned = dict.fromkeys(name for step in steps for name in (*step.inputs, step.id))
+    return Scene(previous.end, previous.end + len(steps), tuple(mentioned), caption, part=part)
+
+
+def finished(draft: Draft) -> Scene:
     """The figure at the end, with nothing standing out but the goal."""
-    return Scene("", _lasting(construction, construction.steps), is_finished=True)
+    count = len(draft.construction.steps)
+    return Scene(count, count, tuple(sorted(draft.notable)))
 
 
 def by_move(construction: Construction) -> list[Scene]:
     """The problem, then each line or circle."""
-    scenes, before = [Scene()], list[Step]()
+    scenes = [Scene()]
     for number, moves in enumerate(numbered_moves(construction), 1):
-        now: list[Step] = []
-        for stage, caption in moves:
-            now += stage
-            shown, new = _in_view(construction, before, now), {step.id for step in stage}
-            scenes.append(Scene(caption, shown, new, now[-1] == construction.steps[-1], number))
-        before += now
+        for steps, caption in moves:
+            scenes.append(_after(scenes[-1], steps, caption, number))
     return scenes
 
 
 def by_part(construction: Construction) -> list[Scene]:
-    """The problem, then each named step; or nothing where there are none."""
-    scenes, before = [Scene()], list[Step]()
-    for number, steps in enumerate(construction.chapters, 1):
-        caption = f"{number}. {heading(construction, number - 1)}"
-        shown, new = _in_view(construction, before, steps), _lasting(construction, steps)
-        scenes.append(Scene(caption, shown, new, steps[-1] == construction.steps[-1], number))
-        before += steps
-    return scenes if construction.parts else []
+    """The problem, then each named step; or each move, where there are no named steps."""
+    if not construction.parts:
+        return by_move(construction)
+    scenes = [Scene()]
+    for k, moves in enumerate(numbered_moves(construction)):
+        caption = f"{k + 1}. {heading(construction, k)}"
+        scene = _after(scenes[-1], construction.chapters[k], caption, k + 1)
+        texts = tuple(text for _, text in moves) if len(moves) > 1 else ()
+        mentioned = (*scene.mentioned, *construction.parts[k].inputs)
+        scenes.append(scene._replace(mentioned=mentioned, moves=texts))
+    return scenes

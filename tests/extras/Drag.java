@@ -7,7 +7,7 @@ import java.io.PrintStream;
 import java.util.Scanner;
 import javax.swing.JPanel;
 
-/** Obeys "open FILE", "move LABEL X Y" and "list" in GeoGebra itself. */
+/** Obeys "open FILE", "move LABEL X Y", "tick LABEL" and "list" in GeoGebra itself. */
 public class Drag {
     public static void main(String[] arguments) {
         PrintStream out = System.out; // GeoGebra is about to send it to a log
@@ -21,12 +21,15 @@ public class Drag {
             } else if (order.equals("move")) {
                 String label = orders.next();
                 api.setCoords(label, Double.valueOf(orders.next()), Double.valueOf(orders.next()));
+            } else if (order.equals("tick")) {
+                api.setValue(orders.next(), 1);
             } else {
                 for (String label : api.getAllObjectNames()) {
                     GeoElement object = app.getKernel().lookupLabel(label);
+                    String kind = object.isGeoPoint() ? "point" : "other";
                     String place = api.getXcoord(label) + "\t" + api.getYcoord(label);
-                    String state = object.isDefined() + "\t" + object.getLabelDescription();
-                    out.println("object\t" + place + "\t" + state);
+                    String name = object.getLabelDescription();
+                    if (object.isDefined()) out.println("object\t" + name + "\t" + kind + "\t" + place);
                 }
                 out.println("end");
             }

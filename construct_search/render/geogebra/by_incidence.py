@@ -5,8 +5,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from construct_search.geometry.crossings import carrier_meetings, passes_through
-from construct_search.geometry.shapes import Circle, Point, Shape, Straight
+from construct_search.geometry.shapes import Circle, Curve, Point, Shape, Straight, dot
 from construct_search.geometry.tolerances import NEAR, SCALE
+from construct_search.model.steps import Choice
 from construct_search.render.geogebra.book import Book
 
 
@@ -22,11 +23,15 @@ class _Givens:
         """A point stays on the curves that were defined before it."""
         if (name := name or self.name_at(at)) in self.book.labels:
             return self.book.labels[str(name)]
-        hosts = [entry for entry in self.book.entries if passes_through(entry.shape, at, SCALE)]
+        curves = {
+            e.label: e.shape for e in self.book.entries.values() if isinstance(e.shape, Curve)
+        }
+        hosts = [label for label, curve in curves.items() if passes_through(curve, at, SCALE)]
         for f, g in itertools.combinations(hosts, 2):
-            if carrier_meetings(f.shape, g.shape, SCALE):
-                return self.book.meeting(name, at, f, g)
-        return self.book.add(name, Point(at), *(("Point", hosts[0].label) if hosts else ()))
+            if found := carrier_meetings(curves[f], curves[g], SCALE):
+                choice = Choice("first" if abs(found[0] - at) <= abs(found[-1] - at) else "second")
+                return self.book.meeting(name, at, choice if found[1:] else None, f, g)
+        return self.book.add(name, Point(at), *(("Point", hosts[0]) if hosts else ()))
 
     def on(self, curve: Shape) -> list[str]:
         """The given points on a curve, those already defined first."""
@@ -36,6 +41,8 @@ class _Givens:
     def straight(self, name: str, shape: Straight) -> None:
         a, *others = [*shape.ends] + [self.points[n] for n in self.on(shape)] + [shape.a, shape.b]
         b = next(at for at in others if abs(at - a) > NEAR)
+        if dot(b - a, shape.direction) < 0:  # the steps' rules go by its direction
+            a, b = b, a
         ends = self.point(a), self.point(b)
         self.book.add(name, Straight(shape.kind, a, b), shape.kind.title(), *ends)
 

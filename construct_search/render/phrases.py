@@ -1,0 +1,102 @@
+"""The expressions of a statement in English."""
+
+import re
+from collections.abc import Sequence
+from fractions import Fraction
+
+from construct_search.geometry.shapes import Point, kind_of
+from construct_search.model.statement import (
+    Call,
+    Expression,
+    Handle,
+    Name,
+    Statement,
+    evaluate,
+    value_of,
+)
+from construct_search.render.words import listed
+
+# Any other function reads as "the NAME of ARGUMENTS".
+_TEMPLATES = {
+    "angle": "the ray from {1} at {2}° to {1}{0}",
+    "angle_bisector": "the bisector of the angle {0}{1}{2}",
+    "angle_size": "angle {0}{1}{2}",
+    "center": "the centre of {0}",
+    "cos": "cos {0}°",
+    "distance": "{0}{1}",
+    "divide": "the point {2} of the way from {0} to {1}",
+    "foot": "the foot of the perpendicular from {0} to {1}",
+    "inscribed_polygon": "the regular polygon of {2} sides with centre {0} and a corner at {1}",
+    "intersection": "a point where {0} meets {1}",
+    "line": "the line through {0} and {1}",
+    "orthocenter": "the orthocentre of {0}, {1} and {2}",
+    "parallel": "the parallel to {1} through {0}",
+    "perpendicular": "the perpendicular to {1} through {0}",
+    "ray": "the ray from {0} through {1}",
+    "reflect": "the reflection of {0} in {1}",
+    "regular_polygon": "the regular polygon of {2} sides on {0}{1}",
+    "rotate": "the image of {0} turned by {2}° about {1}",
+    "segment": "the segment from {0} to {1}",
+    "sin": "sin {0}°",
+    "tangent": "a tangent to {1} through {0}",
+    "towards": "the point at a distance of {2} from {0} towards {1}",
+}
+_RUN_TOGETHER = re.compile(r"\}\{")  # which only the names of points can be
+_OPERATORS = {"+": ("+", 0), "-": ("−", 0), "*": ("×", 1), "/": ("/", 1), "^": ("^", 2)}
+_POLYGONS = {3: "triangle", 4: "quadrilateral", 5: "pentagon", 6: "hexagon", 8: "octagon"}
+_REGULAR = {3: "equilateral triangle", 4: "square"}
+_TIGHTEST = 3  # of the precedences
+
+
+def polygon_noun(corners: int) -> str:
+    """What a polygon with so many corners is called."""
+    return _POLYGONS.get(corners, "polygon")
+
+
+class Phraser:
+    """Words for the expressions of one statement."""
+
+    def __init__(self, statement: Statement) -> None:
+        self._places = statement.places
+        self._values = evaluate(statement, statement.places).values
+
+    def __call__(self, expression: Expression, precedence: int = 0) -> str:
+        match expression:
+            case Fraction():
+                return f"{float(expression):.10g}".replace("-", "−")
+            case Name(name) | Handle(name):
+                return name
+            case Call(function, (left, right)) if function in _OPERATORS:
+                sign, own = _OPERATORS[function]
+                is_fraction = function == "/" and isinstance(left, Fraction)
+                sides = self(left, own), self(right, own + 1)
+                text = sign.join(sides) if is_fraction else f" {sign} ".join(sides)
+                return f"({text})" if own < precedence else text
+            case Call(function, arguments):
+                return self._call(function, arguments)
+        return f"a {kind_of(expression)}"
+
+    def _call(self, function: str, arguments: Sequence[Expression]) -> str:
+        words = [self(argument) for argument in arguments]
+        are_named = all(isinstance(argument, Name) for argument in arguments[:2])
+        template = _TEMPLATES.get(function, "")
+        match function, arguments:
+            case "sqrt", (number,):
+                return "√" + self(number, _TIGHTEST)
+            case "circle", (_, size):
+                is_through = isinstance(value_of(size, self._values, self._places), Point)
+                how = "that passes through" if is_through else "and radius"
+                return f"the circle with centre {words[0]} {how} {words[1]}"
+            case "line" | "ray" | "segment" | "polygon", _ if are_named:
+                noun = polygon_noun(len(words)) if function == "polygon" else function
+                return f"the {noun} {''.join(words)}"
+            case "regular_polygon" | "inscribed_polygon", (_, _, Fraction() as sides):
+                template = template.replace("regular polygon of {2} sides", _regular(int(sides)))
+        if template and (are_named or not _RUN_TOGETHER.search(template)):
+            return template.format(*words)
+        return f"the {function.replace('_', ' ')} of {listed(words)}"
+
+
+def _regular(sides: int) -> str:
+    named = f"regular {_POLYGONS[sides]}" if sides in _POLYGONS else f"regular {sides}-gon"
+    return _REGULAR.get(sides, named)

@@ -1,0 +1,129 @@
+"""Draws the scenes of a construction, all in one view, so that nothing jumps between them."""
+
+import textwrap
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from construct_search.geometry.shapes import Circle, Point
+from construct_search.render import diagram
+from construct_search.render.diagram import FONT, Box, Piece, View, box_of, extremes
+from construct_search.render.elements import LOOKS, Draft, Element
+from construct_search.render.naming import Places, name_places
+from construct_search.render.scenes import Scene
+from puzzle_io.drawing import Drawing, Label, Mark
+
+MARGIN = 2.2  # ems: room for a line's overshoot and a name
+NEARBY = 4.0  # of the problem's scale: anything further off is in view only while it is in use
+CAPTION_FONT, CAPTION_LEADING, CAPTION_LETTERS = 17, 22, 70
+
+
+def focus_of(draft: Draft) -> Circle:
+    """The region whose objects are always in view."""
+    construction = draft.construction
+    stated = box_of([*construction.given.values(), *construction.goal])
+    return Circle(stated.middle, NEARBY * construction.scale)
+
+
+def _pieces(elements: Iterable[Element]) -> list[Piece]:
+    return [piece for e in elements if "compass" not in e.looks for piece in e.pieces]
+
+
+def box_for(draft: Draft, scene: Scene | None = None) -> Box:
+    """Around all that is nearby, and whatever else a scene uses."""
+    focus, elements = focus_of(draft), draft.bare_elements
+    pieces = [
+        piece for piece in _pieces(elements) if all(focus.offset(at) < 0 for at in extremes(piece))
+    ]
+    if scene and scene.start < scene.end:
+        used = _pieces(e for e in elements if e.name in scene.mentioned)
+        pieces += [piece for piece in used if piece not in pieces]
+    return box_of(pieces)
+
+
+class Frame(NamedTuple):
+    """A picture's size in pixels, and the height of its names."""
+
+    width: int = diagram.WIDTH
+    height: int = diagram.HEIGHT
+    em: float = FONT
+
+    @property
+    def corner(self) -> complex:
+        return complex(self.width, self.height)
+
+    @property
+    def room(self) -> complex:
+        return self.corner - 2 * MARGIN * self.em * (1 + 1j)
+
+    def view_of(self, box: Box) -> View:
+        return box.view(box.zoom_to_fit(self.room), self.corner)
+
+    def cut_to(self, box: Box, zoom: float) -> "Frame":
+        """No higher than a box needs."""
+        needed = zoom * box.size.imag + 2 * MARGIN * self.em
+        return self._replace(height=min(self.height, round(needed)))
+
+
+@dataclass(frozen=True)
+class Layout:
+    """A construction in one frame and one view."""
+
+    frame: Frame
+    elements: Sequence[Element]
+    paths: Sequence[Places]  # of all the pieces that a name should keep clear of
+    named: dict[str, Places]  # where the object of each name runs, points first
+    places: dict[str, complex]  # of the names that are always shown
+
+    def draw(self, scene: Scene, looks: Iterable[str] = LOOKS) -> Drawing:
+        """What a scene shows, or only that which has one of some `looks`."""
+        (width, height, em), corner = self.frame, self.frame.corner
+        seen = [(scene.look_of(element), element) for element in self.elements]
+        seen = [(look, element) for key in looks for look, element in seen if look == key]
+        pieces = [(LOOKS[look], piece) for look, element in seen for piece in element.pieces]
+        marks: list[Mark] = [
+            diagram.mark_of(piece, corner, look.colour, look.width * em / FONT, look.dashed)
+            for look, piece in sorted(pieces, key=lambda pair: isinstance(pair[1], Point))
+        ]
+        inks = {e.name: LOOKS[look].ink for look, e in seen if e.name and scene.shows_name(e)}
+        named = {name: path for name, path in self.named.items() if name in inks}
+        places = name_places(named, self.paths, corner, em, self.places)
+        marks += [
+            Label(places[name], name, em, ink, halo=True)
+            for name, ink in inks.items()
+            if name in places
+        ]
+        return Drawing(width, height, marks)
+
+
+def layout_of(draft: Draft, frame: Frame, view: View) -> Layout:
+    """Names go where the finished figure leaves them room."""
+    objects = {name: view.of(shape) for name, shape in draft.construction.objects.items()}
+    elements = draft.elements(objects, [*map(view.of, draft.construction.goal)], frame.em)
+    paths = {
+        piece: diagram.samples_of(piece, frame.corner, frame.em) for piece in _pieces(elements)
+    }
+    points_first = sorted(elements, key=lambda element: not isinstance(element.pieces[0], Point))
+    named = {e.name: paths[e.pieces[0]] for e in points_first if e.name}
+    lasting = {e.name: named[e.name] for e in points_first if e.is_always_named}
+    places = name_places(lasting, [*paths.values()], frame.corner, frame.em)
+    return Layout(frame, elements, [*paths.values()], named, places)
+
+
+def draw_scenes(draft: Draft, scenes: Sequence[Scene], frame: Frame) -> list[Drawing]:
+    """One picture for each scene."""
+    boxes = [box_for(draft, scene) for scene in scenes]
+    layouts = {box: layout_of(draft, frame, frame.view_of(box)) for box in set(boxes)}
+    return [layouts[box].draw(scene) for box, scene in zip(boxes, scenes, strict=True)]
+
+
+def captioned(drawing: Drawing, paragraphs: Iterable[str]) -> Drawing:
+    """A drawing with some words beneath it."""
+    lines = [line for text in paragraphs for line in textwrap.wrap(text, CAPTION_LETTERS)]
+    corner = complex(CAPTION_FONT / 2, drawing.height + CAPTION_LEADING / 2)
+    words = [
+        Label(corner + 1j * CAPTION_LEADING * k, line, CAPTION_FONT, diagram.GIVEN, False)
+        for k, line in enumerate(lines)
+    ]
+    height = drawing.height + CAPTION_LEADING * len(lines) + CAPTION_FONT
+    return replace(drawing, height=height, marks=words, insets=[(0j, drawing)])

@@ -1,0 +1,1 @@
+"""A page that steps through a construction, and follows when its points are dragged."""
