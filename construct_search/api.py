@@ -13,11 +13,12 @@ from construct_search.model.naming import with_users_names
 from construct_search.model.problem import TOOLS, Problem
 from construct_search.model.replay import BrokenStep
 from construct_search.model.statement import NoSuchFigure, Statement, statement_of
-from construct_search.model.steps import Part
+from construct_search.model.steps import Part, Step
 from construct_search.solution import Solution, scope
 from construct_search.sources import Source, load, require_detectron2
-from construct_search.verification.applying import applied, is_checkable
+from construct_search.verification.applying import applied, is_checkable, towards_solution
 from construct_search.verification.generality import generalise, with_plain_words
+from construct_search.verification.verdict import verify
 from puzzle_io import InputError, clock
 from puzzle_io.clock import Deadline
 from puzzle_io.documents import read_json
@@ -48,6 +49,10 @@ def _perceiver() -> "Perceiver":
     return points_seen
 
 
+def _finished(statement: Statement, steps: Sequence[Step], parts: Sequence[Part]) -> Construction:
+    return with_users_names(with_plain_words(statement, construction_of(statement, steps, parts)))
+
+
 def _solution(statement: Statement, finding: "Finding", parts: Sequence[Part]) -> Solution:
     if finding.proof:
         return Solution("impossible", statement, finding.proof.reason, proof=finding.proof)
@@ -60,15 +65,42 @@ def _solution(statement: Statement, finding: "Finding", parts: Sequence[Part]) -
     )
     if finding.steps is None:
         return replace(ended, message=_how_deep(finding))
-    construction = construction_of(statement, finding.steps, parts)
+    construction = _finished(statement, finding.steps, parts)
     return replace(
         ended,
         status="solved",
-        construction=with_users_names(with_plain_words(statement, construction)),
+        construction=construction,
         goal=nearest_goal(statement, construction.objects),
         shortest=finding.shortest,
         members_solved=finding.members_solved,
     )
+
+
+def _by_other_crossings(statement: Statement, known: Construction) -> Construction | None:
+    """A known construction with other choices, which lead to this statement's solution."""
+    try:
+        verdict = verify(statement, towards_solution(statement, known), mend=True)
+    except BrokenStep:
+        return None
+    return None if verdict.fault else _finished(statement, verdict.steps, known.parts)
+
+
+def _every_solution(
+    statement: Statement, solved: Callable[[Statement, Deadline], Solution], deadline: Deadline
+) -> Solution:
+    first = solved(statement, deadline.share(1 / 2))
+    if not first.construction:
+        return first if first.status != "timeout" else solved(statement, deadline)
+    count, found = first.solution_count, [first.construction]
+    others = [k for k in range(count) if k != first.goal // len(statement.goals)]
+    for done, other in enumerate(map(statement.solution, others)):
+        if deadline.passed:
+            break
+        variants = filter(None, (_by_other_crossings(other, known) for known in found))
+        share = deadline.share(1 / (len(others) - done))
+        found += filter(None, [next(variants, None) or solved(other, share).construction])
+    message = f"only {len(found)} of the {count} solutions were constructed" * (len(found) < count)
+    return replace(first, solutions=tuple(found), message=message)
 
 
 def solve(
@@ -82,13 +114,15 @@ def solve(
     redraw: bool = False,
     watch: Callable[["Finding"], None] = lambda _: None,
     textbook: bool = False,
+    find_all: bool = False,
 ) -> Solution:
     """The shortest construction that is found in `timeout` seconds, or by Ctrl-C.
 
     `source` is a `Problem`, its JSON as a dict, a file, an example's name, a picture, or the
     result of `from_text`. With `redraw`, Mask R-CNN reads the figure again after every move.
     `watch` is called often with the progress. With `textbook`, the construction is instead the
-    plainest in named steps. Raises `InputError` for an unusable input.
+    plainest in named steps. With `find_all`, `solutions` has a construction for each solution of
+    the conditions. Raises `InputError` for an unusable input.
     """
     if textbook and redraw:
         raise InputError("textbook and redraw cannot be combined")
@@ -103,23 +137,22 @@ def solve(
     statement = replace(statement, tools=tuple(tools)) if tools else statement
     if statement.flaw:
         return Solution("ill_posed", statement, statement.flaw)
+    perceive = _perceiver() if redraw else None
 
-    def solver(exact: Statement) -> Solution:
-        if textbook and set(exact.problem.tools) == set(TOOLS):  # every named tool needs both
-            with clock.paused():
-                from construct_search.textbook.teaching import teach
-
-            return _solution(exact, *teach(exact, deadline, max_moves, free_points, watch))
+    def solved(exact: Statement, deadline: Deadline = deadline) -> Solution:
         with clock.paused():  # importing JAX
             from construct_search.search.portfolio import search
+            from construct_search.textbook.teaching import teach
 
-        perceive = _perceiver() if redraw else None
-        return _solution(
-            exact, search(exact, deadline, max_moves, free_points, watch, perceive), ()
-        )
+        if textbook and set(exact.problem.tools) == set(TOOLS):  # every named tool needs both
+            return _solution(exact, *teach(exact, deadline, max_moves, free_points, watch))
+        finding = search(exact, deadline, max_moves, free_points, watch, perceive)
+        return _solution(exact, finding, ())
 
+    if find_all and statement.other_solutions:
+        return _every_solution(statement, solved, deadline)
     is_coordinates = isinstance(loaded, Statement) and loaded.is_bare
-    return solve_coordinates(statement, solver, deadline) if is_coordinates else solver(statement)
+    return solve_coordinates(statement, solved, deadline) if is_coordinates else solved(statement)
 
 
 def method_of(answer: Solution | Construction | Mapping[str, Any] | PathLike) -> Construction:

@@ -23,7 +23,16 @@ if TYPE_CHECKING:
 ANSWER, PROBLEM, OVERLAY = "{}.answer.json", "{}.problem.json", "{}.overlay.png"
 WORDS = "{}.problem.txt"
 CONSTRUCTION, READING = "construction", "reading"  # the kinds of result
-SOLVE_OPTIONS = ("max_moves", "free_points", "tools", "goal_color", "reader", "redraw", "textbook")
+SOLVE_OPTIONS = (
+    "max_moves",
+    "free_points",
+    "tools",
+    "goal_color",
+    "reader",
+    "redraw",
+    "textbook",
+    "find_all",
+)
 
 
 def _add_picture_flags(parser: ArgumentParser) -> None:
@@ -61,6 +70,12 @@ def _solve_arguments(parser: ArgumentParser) -> None:
     add("--free_points", type=integer(), metavar="N", help="at most this many free points")
     add("--tools", type=_tool_list, help="line, circle or line,circle, instead of the problem's")
     add("--textbook", action="store_true", help="give a few named steps, not the fewest moves")
+    add(
+        "--all",
+        action="store_true",
+        dest="find_all",
+        help="construct every solution of the conditions",
+    )
     add("--redraw", action="store_true", help="have Mask R-CNN read the figure after each move")
     _add_picture_flags(parser)
     _add_drawing_flags(parser)
@@ -94,7 +109,12 @@ def _report(solution: "Solution", file: str, options: Namespace, is_drawn: bool)
 
         drawings = guide.drawings(construction, stem_of(file), options.format, options.guide)
         files = {**drawings, ANSWER: json.dumps(fields) + "\n"}
-        text = "\n  ".join([_headline(solution), *words.numbered_steps(construction)])
+        lines = [_headline(solution), *words.numbered_steps(construction)]
+        for number, other in enumerate(solution.solutions[1:], 2):
+            lines += [f"Solution {number}:", *words.numbered_steps(other)]
+            drawn = guide.drawings(other, stem_of(file), options.format, options.guide)
+            files |= {name.format(f"{{}}-solution-{number}"): c for name, c in drawn.items()}
+        text = "\n  ".join(lines)
     elif is_drawn and solution.proof:
         files = {ANSWER: json.dumps(fields) + "\n"}
     if solution.relations and not solution.construction:

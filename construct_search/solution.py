@@ -28,6 +28,7 @@ class Solution:
     free_points: int = 0  # with at most this many free points
     members_solved: tuple[int, int] | None = None  # of a text's other figures, and of how many
     interrupted: bool = False
+    solutions: tuple[Construction, ...] = ()  # with `find_all`, one for each solution
     proof: Proof | None = None  # of an `impossible` one
 
     @property
@@ -61,9 +62,15 @@ class Solution:
 
     @property
     def solution_count(self) -> int:
-        """How many solutions of the conditions were found in the usual figure."""
-        is_posed = self.statement and self.statement.unknowns and not self.statement.flaw
-        return 1 + len(self.statement.other_solutions) if self.statement and is_posed else 0
+        """How many solutions of the conditions were found in the usual figure; 0 if none was sought."""
+        statement = self.statement
+        if (
+            not statement
+            or statement.flaw
+            or statement.pinned.issuperset(statement.unknown_handles)
+        ):
+            return 0
+        return 1 + len(statement.other_solutions)
 
 
 def scope(free_points: int) -> str:
@@ -82,7 +89,8 @@ def solution_to_json(solution: Solution) -> dict[str, Any]:
     optional = {
         "message": solution.message,
         "relations": list(solution.relations),
-        "solutions": solution.solution_count,
+        "solution_count": solution.solution_count,
+        "solutions": [construction_to_json(other) for other in solution.solutions],
         "members_solved": list(solution.members_solved or ()),
         "certificate": solution.proof and proof_to_json(solution.proof),
     }

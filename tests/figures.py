@@ -4,7 +4,7 @@ import numpy as np
 import shapely
 from PIL import Image, ImageDraw
 
-from construct_search import Point, Problem
+from construct_search import Point, Problem, Step
 from tangram_jax import check_answer
 
 TWO_POINTS = {"A": Point(0j), "B": Point(1 + 0j)}
@@ -55,3 +55,9 @@ given R = intersection(perpendicular(G, m), line(divide(A, B, 1/3), T))
 given hexagon = regular_polygon(A, S, 6); given r = angle(B, A, 20)
 goal A
 """
+
+
+def steps_of(script, **places):
+    """Steps from lines such as `c circle A B`. A point's `at` is the keyword of its name."""
+    rows = [row.split() for row in script.split(";")]
+    return tuple(Step(name, op, tuple(inputs), places.get(name, 0j)) for name, op, *inputs in rows)

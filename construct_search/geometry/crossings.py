@@ -9,6 +9,7 @@ from typing import NamedTuple
 from construct_search.geometry.shapes import (
     Circle,
     Curve,
+    Numeric,
     Point,
     Shape,
     Straight,
@@ -83,7 +84,7 @@ def meeting_points(f: Curve, g: Curve, scale: float) -> list[complex]:
     ]
 
 
-def distance_to_cover(have: Shape, want: Shape, scale: float) -> float:
+def distance_to_cover(have: Shape, want: Shape, scale: Numeric) -> Numeric:
     """How far `have` is from being, or for a straight from containing, `want`."""
     match have, want:
         case Point(), Point():

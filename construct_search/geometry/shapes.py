@@ -5,13 +5,13 @@ The arithmetic has no branches, so a shape may also hold arrays, mpmath's number
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Literal, TypeVar
+from typing import Any, Literal
 
 StraightKind = Literal["segment", "ray", "line"]
-Number = TypeVar("Number", float, complex)
+Numeric = Any  # a real or complex number in any of those forms, which share no type
 
 
-def unit(number: Number) -> Number:
+def unit(number: Numeric) -> Numeric:
     """The sign or the direction of a number. That of zero is 1."""
     number = number + (number == 0)
     return number / abs(number)
@@ -78,7 +78,7 @@ class Straight:
         """The distance from the whole line to `p`, with a sign for the side."""
         return cross(self.direction, p - self.a)
 
-    def foot(self, p: complex) -> complex:
+    def foot(self, p: Numeric) -> complex:
         """The point of the whole line that is nearest to `p`."""
         return self.a + self.share(p) * (self.b - self.a)
 
@@ -136,6 +136,17 @@ def mapped(shape: Shape, convert: Callable[[complex], complex]) -> Shape:
     if isinstance(shape, Circle):
         return Circle(convert(shape.center), convert(shape.radius).real)
     return moved(shape, convert)
+
+
+def position_of(shape: Shape) -> Numeric:
+    """Where a shape is that is known to be a point."""
+    assert isinstance(shape, Point)
+    return shape.at
+
+
+def whole(shape: Shape) -> Shape:
+    """A segment's or a ray's line, and any other shape as it is."""
+    return Straight("line", shape.a, shape.b) if isinstance(shape, Straight) else shape
 
 
 def anchors(shape: Shape) -> tuple[complex, ...]:

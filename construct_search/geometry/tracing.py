@@ -83,7 +83,7 @@ class Tape:
 
     def evaluated(self, variables: Mapping[int, np.ndarray]) -> list[np.ndarray]:
         """Every row, with arrays in the places of some variables."""
-        values: list[np.ndarray] = []
+        values: list[Any] = []
         with np.errstate(all="ignore"):  # NaN marks a figure that doesn't exist
             for place, row in enumerate(self.rows):
                 if isinstance(row, tuple):

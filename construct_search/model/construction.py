@@ -15,6 +15,8 @@ from construct_search.model.steps import Part, Step
 from construct_search.model.suggestions import require_known
 from puzzle_io import InputError
 
+ROUGHLY = 100  # times the usual tolerance, for the rounding that a long construction piles up
+
 
 @dataclass(frozen=True)
 class Construction:
@@ -56,9 +58,6 @@ class Construction:
             for unknown, name in names.items()
             if covers(self.objects[name], wanted[unknown], ROUGHLY * self.scale)
         }
-
-
-ROUGHLY = 100  # times the usual tolerance, for the rounding that a long construction piles up
 
 
 def nearest_name(objects: Objects, want: Shape, scale: float) -> str:

@@ -8,7 +8,7 @@ import numpy as np
 from jaxtyping import Bool, Float
 
 from construct_search.geometry.crossings import distance_to_cover
-from construct_search.geometry.shapes import Circle, Shape, Straight, anchors, unit
+from construct_search.geometry.shapes import Circle, Shape, Straight, anchors, unit, whole
 from construct_search.geometry.tolerances import DISTINCT, NEAR, SCALE
 from construct_search.model.formulas import Figures, Formulas, Placings, formulas_of
 from construct_search.model.newton import solved
@@ -28,7 +28,7 @@ RARE = 0.15  # the share of random starts that give a figure
 MAX_ROUNDS = 24
 
 Marks = Bool[np.ndarray, "figures"]
-Gaps = Float[np.ndarray, "*figures"]
+Gaps = Float[np.ndarray, "*figures"] | float
 
 
 def normal_shifts(rng: np.random.Generator, shape: tuple[int, ...]) -> Placings:
@@ -36,11 +36,16 @@ def normal_shifts(rng: np.random.Generator, shape: tuple[int, ...]) -> Placings:
     return rng.normal(size=shape) + 1j * rng.normal(size=shape)
 
 
+def log_uniform(rng: np.random.Generator, bounds: tuple[float, float], *shape: int) -> np.ndarray:
+    """Random lengths, with small ones as common as large ones."""
+    return np.exp(rng.uniform(np.log(bounds[0]), np.log(bounds[1]), shape))
+
+
 def scattered(formulas: Formulas, rng: np.random.Generator, count: int) -> Placings:
     """Handles anywhere in the region, or each at a very short or long stride from the last."""
     shape = (len(formulas.usual), count)
     anywhere = MIDDLE + REACH * (rng.uniform(-1, 1, shape) + 1j * rng.uniform(-1, 1, shape))
-    strides = np.exp(rng.uniform(*np.log(STRIDES), shape)) * unit(normal_shifts(rng, shape))
+    strides = log_uniform(rng, STRIDES, *shape) * unit(normal_shifts(rng, shape))
     walked = strides.cumsum(0)
     placings = np.where(np.arange(count) % 2, anywhere, MIDDLE + walked - walked.mean(0))
     is_pinned = formulas.handles(formulas.statement.pinned)
@@ -49,13 +54,13 @@ def scattered(formulas: Formulas, rng: np.random.Generator, count: int) -> Placi
 
 
 def _gap(f: Shape, g: Shape) -> Gaps:
-    return distance_to_cover(Straight("line", f.a, f.b) if isinstance(f, Straight) else f, g, SCALE)
+    return distance_to_cover(whole(f), g, SCALE)
 
 
 def _given_gaps(figures: Figures) -> list[Gaps]:
     """The sizes of the given curves, and how far apart every two givens of one kind are."""
     shapes = figures.given.values()
-    gaps = [shape.radius for shape in shapes if isinstance(shape, Circle)]
+    gaps: list[Gaps] = [shape.radius for shape in shapes if isinstance(shape, Circle)]
     gaps += [abs(shape.b - shape.a) for shape in shapes if isinstance(shape, Straight)]
     return gaps + [_gap(f, g) for f, g in itertools.combinations(shapes, 2) if type(f) is type(g)]
 
@@ -142,7 +147,7 @@ def members(statement: Statement, count: int) -> Placings:
         starts = scattered(formulas, rng, STARTS)
         if turn and found.shape[1] < turn * STARTS * RARE:  # look near those that are known
             known = rng.choice(found, STARTS, axis=1)
-            reach = np.exp(rng.uniform(*np.log(WANDER), STARTS)) * movable(formulas)[:, None]
+            reach = log_uniform(rng, WANDER, STARTS) * movable(formulas)[:, None]
             starts = known + reach * normal_shifts(rng, known.shape)
         more = proper_figures(formulas, starts)
         if statement.conditions and more.size:

@@ -9,7 +9,16 @@ from jaxtyping import Float
 
 from construct_search.geometry.crossings import covers, distance_to_cover
 from construct_search.geometry.frame import frame_of
-from construct_search.geometry.shapes import Circle, Point, Shape, Straight, anchors, cross, dot
+from construct_search.geometry.shapes import (
+    Circle,
+    Point,
+    Shape,
+    Straight,
+    anchors,
+    cross,
+    dot,
+    whole,
+)
 from construct_search.geometry.tolerances import DISTINCT, NEAR, SAME_PLACE, SCALE
 from construct_search.model import family
 from construct_search.model.formulas import Figures, Formulas, Placings, formulas_of
@@ -22,8 +31,10 @@ from puzzle_io import InputError
 ROOM = 36.0  # between two objects, for both to be legible
 IN_VIEW = 300.0  # from the middle of the page
 NEARLY_EQUAL = 0.03  # the ratio of two lengths, or the angle between lines, that looks intended
+SLANT = 0.7  # the sine of the angle at which two lines cross clearly
 TIDY = 0.3  # clutter that is no reason to move anything
 SHIFT, JITTER, SHRINKING = 150.0, 12.0, (0.55, 1.1)  # of each declared figure as a whole
+TURN = 0.9  # radians
 LAYOUTS = 1024
 FIRST_TRIES = 200
 ROUNDS = 8  # of Newton's method from random starts, before a problem is given up
@@ -44,7 +55,7 @@ def _samples(shape: Shape) -> Sequence[complex]:
     return [shape.a + (shape.b - shape.a) * k / 6 for k in range(7)] * (shape.kind == "segment")
 
 
-def _near_misses(gaps: Sequence[np.ndarray], room: float) -> Scores:
+def _near_misses(gaps: Sequence[family.Gaps], room: float) -> Scores:
     """What is small by definition is exactly zero, and costs nothing."""
     return sum((gap > DISTINCT) * (1 - np.minimum(gap / room, 1)) ** 2 for gap in gaps)  # type: ignore[return-value]
 
@@ -66,6 +77,8 @@ def clutter(figures: Figures) -> Scores:
     likenesses = [abs(x / y - 1) for x, y in itertools.combinations(lengths, 2)]
     for f, g in itertools.combinations(lines, 2):
         likenesses.append(abs(cross(f.direction, g.direction) * dot(f.direction, g.direction)))
+    endless = [line for line in lines if line.kind != "segment"]
+    slants = [abs(cross(f.direction, g.direction)) for f, g in itertools.combinations(endless, 2)]
     reaches = [
         abs(at - family.MIDDLE) + getattr(shape, "radius", 0)
         for shape in (*given, *figures.unknowns.values(), *figures.goals[0])
@@ -74,18 +87,21 @@ def clutter(figures: Figures) -> Scores:
     sizes = [s.radius for s in (*given, *figures.goals[0]) if isinstance(s, Circle)]
     beyond = sum(np.maximum(reach / IN_VIEW - 1, 0) for reach in reaches)
     crowding = _near_misses([*gaps, *sizes], ROOM) + _near_misses(likenesses, NEARLY_EQUAL)
+    crowding += _near_misses(slants, SLANT)
     return crowding + beyond + np.zeros(figures.margins.shape[1:])
 
 
 def _rearranged(
     formulas: Formulas, groups: Sequence[Sequence[str]], rng: np.random.Generator, count: int
 ) -> Placings:
-    """Each declared figure shifted and shrunk as a whole, so that it stays upright."""
+    """Each declared figure shifted and shrunk as a whole, so that a polygon stays upright."""
     placings = np.repeat(formulas.usual[:, None], count, 1)
     for group in (formulas.handles(names) & family.movable(formulas) for names in groups):
         if group.any():
             middle = placings[group].mean(0)
             offsets = (placings[group] - middle) * rng.uniform(*SHRINKING, count)
+            if group.sum() == 2 and group.argmax():  # a line or a segment, after the first figure
+                offsets *= np.exp(1j * TURN * rng.normal(size=count) * rng.random(count))
             shift = SHIFT * family.normal_shifts(rng, (count,)) * (len(groups) > 1)
             jitter = JITTER * family.normal_shifts(rng, offsets.shape)
             placings[group] = family.MIDDLE + shift + offsets + jitter
@@ -225,6 +241,7 @@ def laid_out(statement: Statement, groups: Sequence[Sequence[str]]) -> Statement
     """
     rng = np.random.default_rng(0)
     statement = _existing(statement, rng)
+    statement.problem  # noqa: B018  (refuses what is past a problem's limits, before any work)
     is_explicit = not (statement.conditions or statement.assumptions or statement.unknowns)
     if not statement.is_family:
         return statement if is_explicit else _one_figure(statement, rng)
@@ -246,8 +263,7 @@ def given_places(statement: Statement, shapes: Mapping[str, Shape]) -> Places:
     figures = formulas.figures(np.array([*places.values()]))
     scale = frame_of([shapes[name] for name in wanted]).scale
     for name, shape in figures.given.items():
-        whole = Straight("line", shape.a, shape.b) if isinstance(shape, Straight) else shape
-        if not covers(whole, shapes[name], scale):
+        if not covers(whole(shape), shapes[name], scale):
             raise InputError(f"given.{name} is not where the problem's other givens put it")
     errors = np.abs(figures.equalities / steepness(formulas))[: formulas.assumed]
     if not (errors < SAME_PLACE * scale).all():

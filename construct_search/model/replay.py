@@ -4,7 +4,17 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple, cast
 
 from construct_search.geometry.crossings import Chord, chord, meeting_points
-from construct_search.geometry.shapes import Circle, Curve, Point, Shape, Straight, dot, unit
+from construct_search.geometry.shapes import (
+    Circle,
+    Curve,
+    Numeric,
+    Point,
+    Shape,
+    Straight,
+    dot,
+    position_of,
+    unit,
+)
 from construct_search.geometry.tolerances import DISTINCT, SAME_PLACE
 from construct_search.model.steps import Choice, Step
 
@@ -20,7 +30,9 @@ class Made(NamedTuple):
 
     shape: Shape
     margin: float = 1.0
-    clearances: tuple[tuple[str, float], ...] = ()  # inside the ends of segments and rays, by name
+    clearances: tuple[
+        tuple[str, Numeric], ...
+    ] = ()  # inside the ends of segments and rays, by name
 
 
 def pointer(choice: Choice, curves: Sequence[Curve], crossing: Chord, figure: Objects) -> complex:
@@ -34,7 +46,7 @@ def pointer(choice: Choice, curves: Sequence[Curve], crossing: Chord, figure: Ob
             (line,) = (curve for curve in curves if isinstance(curve, Straight))
             is_ray = line.kind != "segment"
             return line.b - line.a if is_ray else (line.a + line.b) / 2 - crossing.middle
-    towards = cast(Point, figure[choice.reference]).at - crossing.middle
+    towards = position_of(figure[choice.reference]) - crossing.middle
     return towards if choice.kind == "nearer" else -towards
 
 
@@ -52,7 +64,7 @@ def curves_of(step: Step, figure: Objects) -> list[Curve]:
 
 
 def carry_out(
-    step: Step, figure: Objects, scale: float, place: complex = 0j, flip: float = 1
+    step: Step, figure: Objects, scale: Numeric, place: Numeric = 0j, flip: Numeric = 1
 ) -> Made:
     """One step, with no branch on a number.
 
@@ -72,7 +84,7 @@ def carry_out(
             for room in curve.clearances(at)
         )
         return Made(Point(at), crossing.margin, clearances)
-    a, b = (cast(Point, figure[name]).at for name in step.inputs)
+    a, b = (position_of(figure[name]) for name in step.inputs)
     length = abs(b - a)
     curve = Straight("line", a, b) if step.op == "line" else Circle(a, length)
     return Made(curve, length - DISTINCT * scale)

@@ -37,13 +37,14 @@ class Call:
 
 
 Expression = Fraction | Name | Handle | Call | Shape
+Role = Literal["given", "let", "unknown"]
 Places = Mapping[str, complex]
 Lift = Callable[[Fraction], float]  # takes an exact number into the arithmetic in use
 
 
 class Definition(NamedTuple):
     name: str
-    role: Literal["given", "let", "unknown"]
+    role: Role
     expression: Expression
 
 

@@ -122,14 +122,20 @@ def search(
         searched=[-1] * (searched + 1),
     )
     head_start = HEAD_START if max_moves is None else HEAD_START_UNDER_LIMIT
-    try:
+
+    def is_settled() -> bool:
+        """Works until the deadline, and says whether nothing was left to do by then."""
         for _ in _work(incumbent, likely, head_start):
             watch(finding := incumbent.finding())
-            if finding.proof:
-                return incumbent.finding(finished=True)
-            if deadline.passed:
-                is_finished = finding.searched >= incumbent.bound
-                return incumbent.finding(finished=is_finished, interrupted=deadline.interrupted)
+            if finding.proof or deadline.passed:
+                return bool(finding.proof) or finding.searched >= incumbent.bound
+        return True
+
+    try:
+        return incumbent.finding(
+            finished=deadline.run(is_settled), interrupted=deadline.interrupted
+        )
+    except TimeoutError:  # in the midst of one long step, such as verifying
+        return incumbent.finding(interrupted=deadline.interrupted)
     except KeyboardInterrupt:
         return incumbent.finding(interrupted=True)
-    return incumbent.finding(finished=True)

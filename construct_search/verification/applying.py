@@ -5,15 +5,17 @@ from dataclasses import replace
 
 import numpy as np
 
-from construct_search.geometry.shapes import Point, Shape, kind_of
+from construct_search.geometry.shapes import Point, Shape, kind_of, position_of
+from construct_search.geometry.tolerances import SAME_PLACE
 from construct_search.model.construction import Construction, carried_out, misses
 from construct_search.model.formulas import Placings, formulas_of
 from construct_search.model.layout import given_places, moved_to
 from construct_search.model.problem import Problem
 from construct_search.model.replay import BrokenStep
 from construct_search.model.statement import Statement, evaluate, statement_of
-from construct_search.model.steps import Step
+from construct_search.model.steps import Choice, Step
 from construct_search.model.suggestions import require_known
+from construct_search.verification.rules import open_choices
 from construct_search.verification.trials import (
     Outcome,
     Trials,
@@ -61,8 +63,8 @@ def placed(
     else:
         raise _failure(steps, outcome)
     points = [step.id for step in steps if isinstance(outcome.objects[step.id], Point)]
-    at = {name: np.broadcast_to(outcome.objects[name].at, works.shape) for name in points}  # type: ignore[union-attr]
-    shaking = sum(np.abs(nudged.objects[name].at - at[name]) for name in points)  # type: ignore[union-attr]
+    at = {name: np.broadcast_to(position_of(outcome.objects[name]), works.shape) for name in points}
+    shaking = sum(np.abs(position_of(nudged.objects[name]) - at[name]) for name in points)
     pattern = int(works.any(1).argmax())
     trial = np.where(works, shaking, np.inf)[pattern].argmin()
     return tuple(
@@ -77,6 +79,18 @@ def on_member(
     """A construction's steps in one figure of its family."""
     trials = trials_for(construction, formulas_of(statement), placing[:, None], 1)
     return placed(trials, tuple(construction.steps), exact)
+
+
+def towards_solution(statement: Statement, construction: Construction) -> tuple[Step, ...]:
+    """The same steps on the same givens, with the crossings that lead to a statement's solution."""
+    choices = open_choices(construction.steps)
+    steps = tuple(
+        replace(step, rule=Choice("first", firmness="tentative")) if step.id in choices else step
+        for step in construction.steps
+    )
+    formulas = formulas_of(statement)
+    trials = replace(trials_for(construction, formulas, formulas.usual[:, None], 1), found={})
+    return tuple(replace(step, rule=None) for step in placed(trials, steps, SAME_PLACE))
 
 
 def _matching(construction: Construction, given: Mapping[str, Shape]) -> dict[str, Shape]:

@@ -10,7 +10,7 @@ import mpmath
 
 from construct_search.geometry.crossings import distance_to_cover
 from construct_search.geometry.frame import frame_of
-from construct_search.geometry.shapes import Shape, anchors, mapped
+from construct_search.geometry.shapes import Shape, anchors, mapped, position_of
 from construct_search.geometry.tolerances import DISTINCT, ROUNDING
 from construct_search.model.construction import Construction, misses
 from construct_search.model.replay import BrokenStep, Objects, replay
@@ -46,7 +46,7 @@ def _precisely(
     shift: Callable[[Step], complex] = lambda _: 0j,
 ) -> Objects:
     def place(step: Step) -> complex:
-        return _precise.mpc(construction.objects[step.id].at) + shift(step)  # type: ignore[union-attr]
+        return _precise.mpc(position_of(construction.objects[step.id])) + shift(step)
 
     given = {
         name: mapped(shape, lambda p: _precise.mpc(p) + noise())
@@ -61,12 +61,12 @@ def _moved_by(construction: Construction, before: Objects, after: Objects) -> fl
     return float(max(gaps)) / scale
 
 
-def elbow_room(construction: Construction) -> dict[str, float]:
+def _rooms(construction: Construction) -> dict[str, float]:
     """How far each free point is from the nearest other point."""
     spots = [at for shape in construction.objects.values() for at in anchors(shape)]
     rooms = {}
     for step in (step for step in construction.steps if step.op == "free_point"):
-        gaps = (abs(at - construction.objects[step.id].at) for at in spots)  # type: ignore[union-attr]
+        gaps = (abs(at - position_of(construction.objects[step.id])) for at in spots)
         least = DISTINCT * construction.scale
         rooms[step.id] = min((gap for gap in gaps if gap > least), default=construction.scale)
     return rooms
@@ -80,7 +80,7 @@ def _allowance(construction: Construction, figure: Objects) -> float:
         for _ in range(SENSITIVITY_TRIALS)
     )
     shift = max(rounding, *(_moved_by(construction, figure, other) for other in shaken))
-    cramping = scale / min([scale, *elbow_room(construction).values()])
+    cramping = scale / min([scale, *_rooms(construction).values()])
     return MISS_PER_ROUNDING * min(shift, MAX_MAGNIFICATION * cramping * rounding)
 
 
@@ -99,14 +99,14 @@ def free_point_shifts(construction: Construction, share: float) -> list[Callable
     rng = random.Random(0)
     shifts = {
         name: cmath.rect(share * room, rng.uniform(0, math.tau))
-        for name, room in elbow_room(construction).items()
+        for name, room in _rooms(construction).items()
     }
     return [lambda step: shifts[step.id], lambda step: -shifts[step.id]]
 
 
 def leans_on_free_points(construction: Construction) -> bool:
     """Whether the goal moves when the free points do."""
-    if not elbow_room(construction):
+    if not _rooms(construction):
         return False
     figure, allowed = _precisely(construction), DEPENDENCE * rounding_of(construction) / ROUNDING
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from fractions import Fraction
 
 from construct_search.geometry.crossings import distance_to_cover
-from construct_search.geometry.shapes import Point, Shape
+from construct_search.geometry.shapes import Point, Shape, position_of
 from construct_search.geometry.tolerances import DEGENERATE
 from construct_search.model.construction import Construction
 from construct_search.model.newton import arithmetic, refined
@@ -43,7 +43,7 @@ def _miss(construction: Construction, shift: Callable[[Step], complex], digits: 
     stated = evaluate(statement, places, number)
 
     def place(step: Step) -> complex:
-        return position(construction.objects[step.id].at) + shift(step)  # type: ignore[union-attr]
+        return position(position_of(construction.objects[step.id])) + shift(step)
 
     figure = replay(stated.given, construction.steps, scale, place)
     errors = []

@@ -7,7 +7,8 @@ import numpy as np
 from jaxtyping import Bool
 
 from construct_search.geometry.crossings import carrier_meetings, chord, covers
-from construct_search.geometry.shapes import Point, Shape, Straight, dot, mapped
+from construct_search.geometry.shapes import Point, Shape, Straight, dot, mapped, position_of
+from construct_search.geometry.tolerances import DISTINCT
 from construct_search.model.construction import Construction
 from construct_search.model.replay import curves_of, side_of
 from construct_search.model.steps import Choice, Freedom, Step, ancestry
@@ -15,6 +16,7 @@ from construct_search.verification.trials import Outcome, Trials, flip_patterns,
 
 MAX_PATTERNS = 64
 MAX_REFERENCES = 24  # points that a rule may go by: the earliest and the latest
+MAX_EITHER = 12  # choices, in a construction whose words say where either crossing will do
 NOISE = 0.003  # the share of trials that may be lost to nearly degenerate figures
 RARE = 0.02  # the share of placements that must fail for the words to warn of it
 
@@ -44,7 +46,8 @@ def with_plain_rules(construction: Construction) -> Steps:
     def rule_for(step: Step) -> Choice | Freedom | None:
         if step.op != "intersect":
             return step.rule
-        if len(found := carrier_meetings(*curves_of(step, objects), scale)) < 2:  # type: ignore[call-arg]
+        f, g = curves_of(step, objects)
+        if len(found := carrier_meetings(f, g, scale)) < 2:
             return None
         is_second = abs(found[1] - step.at) < abs(found[0] - step.at)
         other = Point(found[not is_second])
@@ -81,7 +84,7 @@ def _agreement(
     objects = {name: mapped(outcome.objects[name], picked) for name in names}
     with np.errstate(all="ignore"):
         crossing = chord(*curves_of(step, objects))
-        taken = np.sign(dot(objects[step.id].at - crossing.middle, crossing.half))  # type: ignore[union-attr]
+        taken = np.sign(dot(position_of(objects[step.id]) - crossing.middle, crossing.half))
         return np.array(
             [side_of(replace(step, rule=c), crossing, objects) == taken for c in choices]
         )
@@ -93,8 +96,8 @@ def _is_decisive(choice: Choice, step: Step, construction: Construction) -> bool
         return True
     objects = construction.objects
     middle, half, _ = chord(*curves_of(step, objects))
-    lead = dot(objects[choice.reference].at - middle, half) / abs(half)  # type: ignore[union-attr]
-    return not covers(Point(lead), Point(0), construction.scale * MAX_REFERENCES)
+    lead = dot(position_of(objects[choice.reference]) - middle, half) / abs(half)
+    return abs(lead) > DISTINCT * construction.scale
 
 
 def learned(
@@ -138,7 +141,7 @@ def _plainest(step: Step, construction: Construction, outcome: Outcome, marks: n
     if bounded := [c for c in curves_of(step, outcome.objects) if getattr(c, "ends", ())]:
         with np.errstate(all="ignore"):
             middle = chord(*curves_of(step, outcome.objects)).middle
-            rooms = bounded[0].clearances(2 * middle - outcome.objects[step.id].at)  # type: ignore[union-attr]
+            rooms = bounded[0].clearances(2 * middle - position_of(outcome.objects[step.id]))
         if np.broadcast_to(np.min(rooms, 0), marks.shape)[entries].max() < 0:
             return replace(step, rule=Choice("only"))
     if not choices or step.rule.reference or step.rule.firmness == "tentative":
@@ -150,7 +153,7 @@ def _plainest(step: Step, construction: Construction, outcome: Outcome, marks: n
 def _indifferent(steps: Steps, trials: Trials, works: Bool[np.ndarray, "trials"]) -> list[str]:
     """The crossings where either will do, whichever is taken at the others of them."""
     names = [s.id for s in steps if s.id in open_choices(steps) and s.rule.kind != "only"]  # type: ignore[union-attr]
-    if not names or tentative(steps):
+    if not 0 < len(names) <= MAX_EITHER or tentative(steps):
         return []
 
     def still_works(flips: Mapping[str, np.ndarray]) -> np.ndarray:

@@ -79,10 +79,8 @@ class Trials:
 
     def _somewhere(self, host: Curve | None, number: int) -> Complex[np.ndarray, "trials"]:
         (middle, size), rng = self.extent, np.random.default_rng(number)
-        share, distance = (
-            rng.random(len(size)),
-            size * np.exp(rng.uniform(*np.log(DISTANCES), len(size))),
-        )
+        share = rng.random(len(size))
+        distance = size * family.log_uniform(rng, DISTANCES, len(size))
         heading = np.exp(2j * np.pi * share)
         match host:
             case None:
@@ -133,7 +131,7 @@ class Trials:
             for number, step in enumerate(steps):
                 place = np.zeros(())
                 if step.op == "free_point":
-                    place = self._somewhere(*curves_of(step, objects) or [None], picked)
+                    place = self._somewhere(next(iter(curves_of(step, objects)), None), picked)
                     is_first = (np.arange(len(size)) == 0) & self.starts_as_placed
                     place = np.where(is_first, step.at, place) + nudge * size * 1j**picked
                     picked += 1

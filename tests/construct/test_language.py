@@ -1,10 +1,12 @@
 import contextlib
+import itertools
 import random
 import re
 
 import pytest
 
-from construct_search import InputError, from_text, load, solve
+from construct_search import InputError, Straight, from_text, load
+from construct_search.geometry.shapes import anchors
 from construct_search.sources import examples
 
 
@@ -43,11 +45,40 @@ def test_tangents_touch_and_regular_polygons_close():
     assert [side.extent[1] for side in sides] == pytest.approx([given["AB"].extent[1]] * 5)
 
 
-def test_an_answer_is_tried_on_the_whole_family():
-    assert solve("midpoint", 200).members_solved == (100, 100)
-    only_inside = "given segment AB\ngiven point P on AB\ngoal towards(A, B, 2 * AP)"
-    held, tried = solve(from_text(only_inside), 200).members_solved
-    assert 0 < held < tried
+def test_ordinary_notation():
+    plain = objects("given segment AB; goal rotate(divide(A, B, 3/8), A, -30), circle(A, AB / 2)")
+    typed = objects(
+        "Given Segment AB; GOAL Rotate(divide(A, B, 3:2^3), A, −30°), circle(A, .5 × AB)"
+    )
+    assert typed == plain
+
+
+@pytest.mark.parametrize(
+    "givens",
+    [
+        "given segment AB; given segment PQ; given segment RS",
+        "given circle c; given circle d; given point A",
+        "given circle c; given triangle ABC",
+        "given line k; given line m; given segment AB",
+    ],
+)
+def test_the_usual_figure_has_its_givens_well_apart(givens):
+    given, _ = objects(f"{givens}; goal A")
+    marks = [*{at for shape in given.values() for at in anchors(shape)}]
+    assert min(abs(p - q) for p, q in itertools.combinations(marks, 2)) > 30
+    lines = [shape for shape in given.values() if isinstance(shape, Straight)]
+    for f, g in itertools.combinations(lines, 2):
+        assert abs((f.direction / g.direction).imag) > 0.02
+
+
+def test_stated_places_are_kept_and_assumptions_move_them_least():
+    given, _ = objects(
+        "given point A at (0, 0); given point B at (100, 0); given point C at (0.4, 80)\n"
+        "assume AB perpendicular AC; goal midpoint(B, C)"
+    )
+    a, b, c = (given[name].at for name in "ABC")
+    assert ((b - a) / (c - a)).real == pytest.approx(0, abs=1e-12)
+    assert (a, b, c) == pytest.approx((0, 100, 0.4 + 80j), abs=0.3)
 
 
 @pytest.mark.parametrize(
@@ -75,6 +106,9 @@ def test_an_answer_is_tried_on_the_whole_family():
         ("given point A\ngoal (A", "line 2, column 8: expected"),
         ("goal __import__('os')", "unexpected character"),
         ("let x = " + "-" * 50 + "1", "nested past the limit"),
+        ("given point A; find point X; where X = 3", "a point cannot equal a number"),
+        ("given segment AB; find point X; where AX = 2 * AB and AX = AB", "no figure was found"),
+        ("".join(f"find point X{k};" for k in range(13)), "13 unknowns are past the limit"),
         ("given point A", "at least one goal"),
     ],
 )

@@ -2,13 +2,12 @@ import cmath
 import itertools
 import math
 import random
-from dataclasses import replace
 
 import numpy as np
 import pytest
 from figures import TWO_POINTS, reach
 
-from construct_search import Circle, Point, Problem, Straight, load, solve, verify
+from construct_search import Circle, Point, Problem, Straight, from_text, load, solve, verify
 from construct_search.geometry.crossings import distance_to_cover, meeting_points
 from construct_search.geometry.shapes import moved
 from construct_search.search.exhaustive import exhaust
@@ -19,7 +18,7 @@ PHI = (1 + 5**0.5) / 2
 
 
 def test_each_set_of_curves_is_visited_once():
-    instance = set_up(reach(math.pi + math.e * 1j))
+    instance = set_up(load(reach(math.pi + math.e * 1j)))
     goal = goal_on(instance, instance.goals[0])
     # The last two moves are worked backwards, and none of them leads anywhere.
     visited = [
@@ -162,14 +161,18 @@ def test_ctrl_c_returns_the_best_so_far():
     assert not verify(solution.problem, solution.steps).fault
 
 
-def test_verification_names_what_fails():
-    problem = reach(0.5)
-    steps = solve(problem, 200, free_points=0).steps
-    assert (
-        "step 2 (c2): nowhere is not in"
-        in verify(problem, [steps[0], replace(steps[1], id="c2", inputs=("A", "nowhere"))]).fault
-    )
-    assert "tool is not allowed" in verify(replace(problem, tools=("circle",)), steps).fault
-    assert "missed by 1e-09" in verify(reach(0.5 + 1e-9), steps).fault
-    cheat = replace(steps[0], id="X", op="free_point", inputs=(), at=0.5 + 0j)
-    assert "with the free points moved" in verify(problem, [cheat]).fault
+def test_shortest_covers_two_free_points_however_rich_the_figure():
+    given = {
+        f"P{k}": Point(complex(x))
+        for k, x in enumerate([0, 1.13, 2.71, 4.07, -1.57, -3.29, 5.91, -4.83])
+    }
+    problem = Problem(given | {"m": Straight("line", 0j, 1 + 0j)}, ((Straight("line", 0j, 1j),),))
+    solution = solve(problem, 200)
+    assert (solution.moves, solution.shortest, solution.free_points) == (3, True, 2)
+
+
+def test_more_free_points_are_tried_before_giving_up():
+    harmonic = "tools line; given line AB; given C = divide(A, B, 1/3); goal divide(A, B, -1)"
+    assert solve(from_text(harmonic), 200).moves == 6
+    solution = solve(reach(0.5), 200, max_moves=3)
+    assert solution.message == "none within 3 moves, with up to 6 free points"

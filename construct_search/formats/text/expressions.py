@@ -4,7 +4,7 @@ import inspect
 from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
 from types import UnionType
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import lark
 
@@ -112,7 +112,8 @@ def _number(token: lark.Token) -> Fraction:
 
 
 def _untyped(node: lark.Tree, scope: Scope, wanted: Wanted) -> Typed:
-    match node.data, node.children:
+    children: list[Any] = node.children
+    match node.data, children:
         case "number", [token]:
             return Typed(_number(token), float)
         case "name", [token]:
@@ -126,7 +127,7 @@ def _untyped(node: lark.Tree, scope: Scope, wanted: Wanted) -> Typed:
             if isinstance(value, Fraction):
                 return Typed(-value, float)
             return Typed(Call("-", (Fraction(0), value), place_of(sign)), float)
-    left, sign, right = node.children
+    left, sign, right = children
     operands = tuple(typed(side, scope, float).expression for side in (left, right))
     return Typed(Call(_OPERATORS.get(sign, str(sign)), operands, place_of(sign)), float)
 
@@ -162,7 +163,8 @@ def _by_cosines(sides: Sequence[Expression]) -> tuple[Expression, ...]:
 
 def condition(subject: lark.Tree, predicate: lark.Tree, scope: Scope, text: str) -> Condition:
     """What a predicate, such as "on m", says of a subject."""
-    words, *nodes = predicate.children
+    children: list[Any] = predicate.children
+    words, *nodes = children
     relation = relation_named(words)
     operands = _arguments(words, RELATIONS[relation], [subject, *nodes], scope)
     kinds = [operand.kind for operand in operands]

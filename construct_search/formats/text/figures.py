@@ -12,7 +12,7 @@ Corners = Callable[[Sequence[Name], Sequence[Handle]], Sequence[Expression]]
 
 class Declarable(NamedTuple):
     typical: Sequence[complex]  # where the free corners lie in the usual figure, given room
-    count: int  # of all the corners
+    corner_count: int  # of all the corners
     sides: str = "segment"  # the kind of straight that joins them
     corners: Corners = lambda _, free: free
 

@@ -42,6 +42,13 @@ def located(where: Located, message: str) -> InputError:
     return InputError(f"{place_of(where)}: {message}")
 
 
+def name_node(token: lark.Token) -> lark.Tree:
+    """A name as an expression."""
+    span = lark.tree.Meta()
+    span.line, span.column, span.start_pos = token.line, token.column, token.start_pos  # type: ignore[assignment]
+    return lark.Tree("name", [token], span)
+
+
 @functools.cache
 def _parser() -> lark.Lark:
     grammar = (resources.files("construct_search.formats.text") / "grammar.lark").read_text()
