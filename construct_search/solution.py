@@ -62,7 +62,7 @@ class Solution:
 
     @property
     def solution_count(self) -> int:
-        """How many solutions of the conditions were found in the usual figure; 0 if none was sought."""
+        """How many solutions were found for the usual figure's conditions, if any were sought."""
         statement = self.statement
         if (
             not statement
