@@ -27,10 +27,11 @@ const app = new GGBApplet({{appName: "classic", appletOnLoad: (api) => (window.a
 app.setHTML5Codebase("{0}/HTML5/5.0/web3d/");
 app.inject("app");
 </script>"""
-LIST = """api.getAllObjectNames().filter((label) => api.isDefined(label)).map((label) => [
-    api.getCaption(label) || label, api.getObjectType(label),
-    api.getXcoord(label), api.getYcoord(label),
-])"""
+LIST = """api.getAllObjectNames().filter((label) => api.isDefined(label)).map((label) => {
+    const kind = api.getObjectType(label);
+    const place = kind === "point" ? [api.getXcoord(label), api.getYcoord(label)] : [0, 0];
+    return [api.getCaption(label) || label, kind, ...place];
+})"""
 
 
 class Web:
