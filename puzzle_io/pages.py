@@ -45,6 +45,12 @@ class Page(NamedTuple):
     aspect_range: tuple[float, float]  # a view along one of its sides leaves the aspect open
     is_frame: bool  # printed on paper that goes on outside it
 
+    @property
+    def is_tilted(self) -> bool:
+        """Whether any corner is seen as other than a right angle."""
+        sides = np.diff(self.corners @ [1, 1j], append=self.corners[0] @ [1, 1j])
+        return bool(np.abs(np.cos(np.angle(sides / np.roll(sides, 1)))).max() > 2 * SQUARENESS)
+
 
 def mapped(points: np.ndarray, homography: Homography) -> np.ndarray:
     """Points `(..., 2)` under a homography."""

@@ -39,7 +39,19 @@ def _solve_arguments(parser: ArgumentParser) -> None:
     _add_pieces(parser)
 
 
+def _describe_figures(solution: "Solution", shown: int | None) -> str:
+    lines = [solution.message]
+    for number, figure in enumerate(solution.figures, 1):
+        place = f" on page {figure.page}" if figure.page else ""
+        if figure.silhouette:
+            place += f" at ({figure.silhouette.centroid.x:.4g}, {figure.silhouette.centroid.y:.4g})"
+        lines += [f" figure {number}{place}: {_describe(figure, shown)}"]
+    return "\n".join(lines)
+
+
 def _describe(solution: "Solution", shown: int | None) -> str:
+    if solution.figures:
+        return _describe_figures(solution, shown)
     if solution.fit is None:
         return solution.message
     lines = [f"solved, with {solution.fit}"]
@@ -66,10 +78,10 @@ def _save_sheet(outputs: Outputs, cells: list[tuple[str, "Drawing"]], file_forma
 
 
 def solve(options: Namespace) -> int:
-    """Fits the pieces to each silhouette, and draws them.
+    """Fits the pieces to each figure, and draws them.
 
-    A FILE is a picture (PNG, JPEG, HEIC, WebP, GIF, BMP or TIFF), or polygons as SVG or JSON.
-    A batch also gets a contact sheet.
+    A FILE is a picture or photograph (PNG, JPEG, HEIC, WebP, GIF, BMP or TIFF), an SVG, a PDF,
+    or polygons as JSON. It may show many figures. A batch also gets a contact sheet.
     """
     from puzzle_io.drawing import file_content
     from tangram_jax import api
@@ -81,18 +93,15 @@ def solve(options: Namespace) -> int:
 
     def answer(file: str) -> Report:
         solution = api.solve(file, options.timeout, options.all, piece_set)
-        fields = api.solution_to_json(solution, options.hint)
-        if options.all:
-            shown = [pieces[: options.hint] for pieces in solution.solutions]
-            fields["solutions"] = [api.pieces_to_json(pieces) for pieces in shown]
-            fields["up_to_symmetry"] = solution.up_to_symmetry
+        fields = api.solution_to_json(solution, options.hint, options.all)
         files = {}
-        if outputs and solution.silhouette:
+        drawn = next((f for f in solution.figures or [solution] if f.silhouette), None)
+        if outputs and drawn:
             drawing = figures.drawing_of(solution, options.style, options.hint)
             files["{}." + options.format] = file_content(drawing, options.format)
             if file in on_sheet:
                 caption = Path(file).name if solution.fit else f"unsolved: {file}"
-                small = figures.draw_solution(solution, options.style, options.hint, THUMBNAIL)
+                small = figures.draw_solution(drawn, options.style, options.hint, THUMBNAIL)
                 on_sheet[file] = caption, small[0]
         return Report(solution.status, _describe(solution, options.hint), fields, files)
 

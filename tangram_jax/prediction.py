@@ -12,14 +12,14 @@ import shapely
 from puzzle_io import InputError
 from puzzle_io.files import PathLike
 from puzzle_io.pictures import PictureLike, open_picture
-from tangram_jax.api import BLANK
-from tangram_jax.formats.picture import readings
 from tangram_jax.geometry.raster import Mask, painted
 from tangram_jax.geometry.silhouette import Silhouette, leg_of
+from tangram_jax.pipeline.results import BLANK
 from tangram_jax.placer.assembling import Network, network_with, place_pieces
 from tangram_jax.placer.weights import shipped_weights
 from tangram_jax.render.cuts import LEG, SIZE, cut_picture
 from tangram_jax.solver.solution import obstacle
+from tangram_jax.vision.views import likeliest_figure
 
 Painter = Callable[[Silhouette, tuple[int, ...]], Mask]
 
@@ -69,11 +69,10 @@ class Predictor:
     def __call__(self, picture: PictureLike) -> Mask:
         """The network's solution picture, at the input's size. It is not verified."""
         pixels = open_picture(picture)
-        reading = next(readings(pixels), None)
-        if why := BLANK if reading is None else obstacle(reading.silhouette, reading.grain):
+        region, grain = likeliest_figure(pixels)
+        if why := BLANK if region.is_empty else obstacle(region, grain):
             raise InputError(f"not a tangram: {why}")
-        assert reading
-        return self._paint(reading.silhouette, pixels.shape)
+        return self._paint(region, pixels.shape)
 
 
 _shipped = functools.cache(Predictor)

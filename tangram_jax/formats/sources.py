@@ -7,26 +7,38 @@ from typing import TypeAlias
 import shapely
 
 from puzzle_io import InputError
+from puzzle_io.clock import Deadline
 from puzzle_io.documents import read_json
 from puzzle_io.files import suffix_of
 from puzzle_io.pictures import PictureLike, open_picture
-from tangram_jax.formats import picture, polygons, svg
-from tangram_jax.formats.picture import Reading
+from tangram_jax.formats import pdf, polygons, svg
+from tangram_jax.formats.sheets import Sheet
+from tangram_jax.geometry.silhouette import Silhouette
 
 Source: TypeAlias = PictureLike | shapely.Geometry
 
 
-def readings(source: Source) -> Iterator[Reading]:
-    """The silhouettes that an input may show, the likeliest first. A blank page shows none."""
-    suffix = suffix_of(source) if isinstance(source, str | os.PathLike) else ""
+def _suffix(source: Source) -> str:
+    return suffix_of(source) if isinstance(source, str | os.PathLike) else ""
+
+
+def exact_region(source: Source) -> Silhouette | None:
+    """The silhouette of an input that is given as polygons, or None for one that is to be seen."""
     if isinstance(source, shapely.Geometry):
         if not (source.is_valid and source.area > 0):
             raise InputError("the geometry must be a valid region with an area")
-        region = source
-    elif suffix == ".json":
-        region = polygons.silhouette_from_json(read_json(str(source)))
-    elif suffix == ".svg":
-        region = svg.silhouette_from_svg(str(source))
-    else:
-        return picture.readings(open_picture(source))
-    return iter([] if region.is_empty else [Reading(region, 0.0)])
+        return source
+    if _suffix(source) == ".json":
+        return polygons.silhouette_from_json(read_json(str(source)))
+    return None
+
+
+def sheets(source: PictureLike, deadline: Deadline) -> Iterator[Sheet]:
+    """A picture, a drawing, or each page of a document."""
+    match _suffix(source):
+        case ".pdf":
+            yield from pdf.pdf_sheets(str(source), deadline)
+        case ".svg":
+            yield svg.svg_sheet(str(source), deadline)
+        case _:
+            yield Sheet(open_picture(source))

@@ -1,96 +1,89 @@
-"""Reads the silhouette that an SVG shows."""
+"""Reads an SVG as a browser shows it, in the file's own units."""
 
 import io
-from collections.abc import Sequence
-from typing import Any
-from xml.etree import ElementTree
+from dataclasses import replace
+from xml.etree.ElementTree import Element
 
+import cv2
 import numpy as np
-import shapely
+from PIL import Image, ImageOps
 
 from puzzle_io import InputError
-from puzzle_io.documents import MAX_DOCUMENT_BYTES
+from puzzle_io.clock import Deadline
 from puzzle_io.files import PathLike, read_bytes
-from tangram_jax.geometry.silhouette import Silhouette, union_of
+from puzzle_io.pages import Homography, scaling
+from puzzle_io.pictures import open_picture
+from tangram_jax.formats import svg_document
+from tangram_jax.formats.renderers import rendered
+from tangram_jax.formats.sheets import Sheet
+from tangram_jax.formats.svg_document import Window
+from tangram_jax.geometry.outlines import Outline
 
-MAX_VERTICES = 5000
-MAX_SVG_COPIES = 16  # of `use`, which can double the drawing each time
-_CURVE_SAMPLES = np.linspace(0, 1, 9)
-
-
-def _regions(rings: Sequence[Any]) -> list[shapely.Geometry]:
-    if (count := sum(map(len, rings))) > MAX_VERTICES:
-        raise InputError(f"{count} vertices are past the limit of {MAX_VERTICES}")
-    polygons = [shapely.Polygon(ring) for ring in rings if len(ring) > 2]
-    return list(shapely.make_valid(polygons, method="structure", keep_collapsed=False))
-
-
-def _finished(region: shapely.Geometry) -> Silhouette:
-    if not region.area > 0:
-        raise InputError("the file holds no filled polygon")
-    return region
+MAX_SVG_BYTES = 20 << 20
+FIGURE_SIZE, SHEET_SIZE = 1000, 3000  # pixels across
+FIGURE_CORNERS = 120  # a drawing with more may be a sheet of figures
+MARGIN = 8  # clear pixels around a drawing, which may well fill its view box
+SURROUND = 0.1  # of the shapes' extent, where we choose the window
+TINY = 0.15  # of the window: so small a drawing is drawn again, from closer
+OPAQUE = 0.995  # of the window is painted, where a drawing has its own background
+NOTHING = "the file shows no filled polygon or outline"
 
 
-def _painted(rings: Sequence[np.ndarray], even_odd: bool) -> shapely.Geometry:
-    """The inside of one SVG shape under its fill rule."""
-    rings = [ring for ring in rings if len(ring) > 2]
-    regions = _regions(rings)
-    turns = [1 if shapely.LinearRing(ring).is_ccw else -1 for ring in rings]
-    lines = union_of([shapely.LinearRing(ring) for ring in rings])
-    faces = shapely.get_parts(shapely.polygonize([lines]))
-    inside = shapely.contains(np.array(regions)[:, None], shapely.point_on_surface(faces))
-    winding = np.array(turns, int) @ inside
-    return union_of(faces[(winding % 2 if even_odd else winding) != 0])
+def _around(low: np.ndarray, high: np.ndarray) -> Window:
+    margin = SURROUND * (high - low).max()
+    if not 0 < margin < np.inf:
+        raise InputError(NOTHING)
+    left, top, width, height = np.r_[low - margin, high - low + 2 * margin].tolist()
+    return left, top, width, height
 
 
-def _svg_layers(data: bytes) -> list[tuple[shapely.Geometry, str]]:
-    import svgelements as svg
-
-    def ring(part: Any) -> np.ndarray:
-        straight = (svg.Move, svg.Line, svg.Close)
-        points = [
-            point
-            for segment in part
-            for point in (
-                [segment.end] if isinstance(segment, straight) else segment.npoint(_CURVE_SAMPLES)
-            )
-        ]
-        return np.array([tuple(point) for point in points], float).reshape(-1, 2)
-
-    copies = sum(node.tag.endswith("use") for node in ElementTree.fromstring(data).iter())
-    if copies > MAX_SVG_COPIES:
-        raise InputError(f"{copies} `use` elements are past the limit of {MAX_SVG_COPIES}")
-    shapes = [
-        shape
-        for shape in svg.SVG.parse(io.BytesIO(data)).elements()
-        if isinstance(shape, svg.Shape) and shape.fill is not None and shape.fill.alpha
-        if shape.values.get("visibility") != "hidden"
-    ]
-    outlines = [[ring(part) for part in abs(svg.Path(shape)).as_subpaths()] for shape in shapes]
-    _regions([part for outline in outlines for part in outline])  # refuses too many vertices
-    return [
-        (_painted(outline, shape.values.get("fill-rule") == "evenodd"), shape.fill.hexrgb)
-        for shape, outline in zip(shapes, outlines, strict=True)
-        if any(len(part) > 2 for part in outline)
-    ]
+def _window_for(outlines: tuple[Outline, ...]) -> Window:
+    if not outlines:
+        raise InputError(NOTHING)
+    return _around(np.vstack(outlines).min(0), np.vstack(outlines).max(0))
 
 
-def silhouette_from_svg(path: PathLike) -> Silhouette:
-    """The filled shapes of an SVG. Shapes in the colour of the background cut holes."""
-    data = read_bytes(path, MAX_DOCUMENT_BYTES)
-    try:
-        layers = _svg_layers(data)
-    except InputError:
-        raise
-    except (ElementTree.ParseError, ValueError, TypeError, AttributeError, RecursionError) as error:
-        raise InputError(f"malformed SVG: {error}") from None
-    paper = "#ffffff" if len({colour for _, colour in layers}) > 1 else None
-    if len(layers) > 1:
-        (ground, colour), rest = layers[0], union_of([region for region, _ in layers[1:]])
-        if ground.covers(rest) and ground.area > 0.999 * ground.envelope.area > 1.02 * rest.area:
-            paper, layers = colour, layers[1:]
-    region: shapely.Geometry = shapely.MultiPolygon()
-    for layer, colour in layers:
-        cuts = colour == paper and region.intersection(layer).area > 0.5 * layer.area
-        region = region.difference(layer) if cuts else union_of([region, layer])
-    return _finished(region)
+def _drawn(
+    root: Element, window: Window, size: int, deadline: Deadline
+) -> tuple[Image.Image, Homography]:
+    left, top, *extent = window
+    step = max(extent) / size
+    width, height = (max(1, int(round(side / step, 6))) for side in extent)
+    view_box = f"{left!r} {top!r} {width * step!r} {height * step!r}"
+    text = svg_document.with_attributes(
+        root, width=str(width), height=str(height), viewBox=view_box
+    )
+    image = Image.open(io.BytesIO(rendered("SVG", text, deadline))).convert("RGBA")
+    return image, scaling(step, step, (left, top))
+
+
+def _closer_window(image: Image.Image, to_input: Homography) -> Window | None:
+    colours = np.asarray(image).view(np.uint32)[..., 0]
+    left, top, width, height = cv2.boundingRect((colours != colours[0, 0]).view(np.uint8))
+    margins = left, top, image.width - left - width, image.height - top - height
+    if not 0 < max(width, height) < TINY * max(image.size) or min(margins) == 0:
+        return None
+    corners = np.array([[left, top], [left + width, top + height]])
+    return _around(*corners * to_input[0, 0] + to_input[:2, 2])
+
+
+def svg_sheet(path: PathLike, deadline: Deadline) -> Sheet:
+    """The drawing's pixels, with the exact outlines of its shapes."""
+    root = svg_document.parsed(read_bytes(path, MAX_SVG_BYTES))
+    window = svg_document.window_of(root)
+    outlines = svg_document.outlines_of(root, window)
+    is_vector = not svg_document.has_images(root)
+    is_simple = is_vector and 0 < sum(map(len, outlines)) <= FIGURE_CORNERS
+    size = FIGURE_SIZE if is_simple else SHEET_SIZE
+    image, to_input = _drawn(root, window or _window_for(outlines), size, deadline)
+    if closer := _closer_window(image, to_input):
+        image, to_input = _drawn(root, closer, size, deadline)
+    padded = ImageOps.expand(image, MARGIN, (0, 0, 0, 0))
+    shifted = to_input @ scaling(1, 1, (-MARGIN, -MARGIN))
+    clear = Sheet(open_picture(padded), shifted, None, is_vector, outlines)
+    if np.asarray(image.getchannel("A")).mean() > OPAQUE * 255:
+        # It has a background, or else it is a rectangle that fills the view box.
+        return replace(clear, pixels=open_picture(image), to_input=to_input, fallback=clear)
+    # White paint in a dark shape is a hole, or else a figure on a dark card.
+    on_grey = Image.alpha_composite(Image.new("RGBA", padded.size, "gray"), padded)
+    return replace(clear, fallback=replace(clear, pixels=open_picture(on_grey), is_doubtful=True))

@@ -13,9 +13,12 @@ from puzzle_io.drawing import Area, Drawing, Mark, contact_sheet, save
 from puzzle_io.files import PathLike
 from tangram_jax.geometry.pieces import Piece
 from tangram_jax.geometry.silhouette import Silhouette
+from tangram_jax.render.overlays import overlays
 from tangram_jax.solver.solution import Solution
 
 MARGIN = 0.05  # of the drawing
+CUT = 1 / 160  # of the drawing, across the line between two pieces
+SMOOTHING = 0.3  # pixels
 MAX_ON_SHEET = 400
 
 
@@ -62,7 +65,7 @@ def draw_figure(
     """The pieces over their silhouette, which a complete solution leaves out."""
     points = np.vstack([np.reshape(silhouette.bounds, (2, 2)), *(p.vertices for p in pieces)])
     zoom, shift = _framing(points, size)
-    parts = [] if solved else shapely.get_parts(silhouette.simplify(0.3 / zoom))
+    parts = [] if solved else shapely.get_parts(silhouette.simplify(SMOOTHING / zoom))
     marks: list[Mark] = [
         Area(
             [shapely.get_coordinates(r) * zoom + shift for r in shapely.get_rings(part)],
@@ -71,7 +74,7 @@ def draw_figure(
         for part in parts
     ]
     marks += [
-        Area([piece.vertices * zoom + shift], colour, style.cut, size / 160)
+        Area([piece.vertices * zoom + shift], colour, style.cut, CUT * size)
         for piece, colour in zip(pieces, itertools.cycle(style.pieces))
     ]
     return Drawing(size, size, marks, paper=style.paper)
@@ -91,7 +94,11 @@ def draw_solution(
 
 
 def drawing_of(solution: Solution, style: str = "color", hint: int | None = None) -> Drawing:
-    """One drawing of a solution, or of all of them side by side."""
+    """One drawing of a solution, or of all of them side by side. A photograph is drawn over."""
+    if len(solution.solutions) < 2 or solution.figures:
+        pages = overlays(solution, STYLES[style].pieces, STYLES[style].cut, hint)
+        if pages:
+            return contact_sheet([("", page) for page in pages], 2) if len(pages) > 1 else pages[0]
     if not (drawings := draw_solution(solution, style, hint)):
         raise InputError("there is no figure to draw")
     numbered = [(str(k), drawing) for k, drawing in enumerate(drawings[:MAX_ON_SHEET], 1)]

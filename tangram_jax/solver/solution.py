@@ -3,10 +3,12 @@
 import functools
 import itertools
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 import shapely
+from jaxtyping import Float
 
 from puzzle_io import Status
 from puzzle_io.clock import NEVER, Deadline
@@ -26,6 +28,15 @@ SMOOTHING = 0.02  # legs
 TOO_THIN = "it is too thin everywhere to hold the largest piece"
 
 
+class Backdrop(NamedTuple):
+    """The user's own picture, for drawing answers on."""
+
+    jpeg: bytes
+    width: int
+    height: int
+    from_input: Float[np.ndarray, "3 3"]  # takes the input's coordinates to its pixels
+
+
 @dataclass(frozen=True)
 class Solution:
     """The outcome for one puzzle. Only a `solved` one has `pieces`, and those are verified."""
@@ -37,6 +48,11 @@ class Solution:
     fit: Fit | None = None
     closest: tuple[Piece, ...] = ()  # the best failed attempt
     up_to_symmetry: int = 0  # the first so many solutions aren't turned or mirrored copies
+    figures: tuple["Solution", ...] = ()  # an answer for each, where the input has several
+    page: int | None = None  # from 1, in a PDF
+    # From a flat page or table to the input, where the figure is seen at a slant.
+    perspective: Float[np.ndarray, "3 3"] | None = field(default=None, repr=False, compare=False)
+    backdrop: Backdrop | None = field(default=None, repr=False, compare=False)
 
     @property
     def pieces(self) -> tuple[Piece, ...]:

@@ -1,0 +1,1 @@
+"""Takes an input through reading and solving to its answers."""

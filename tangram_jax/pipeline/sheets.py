@@ -1,0 +1,135 @@
+"""Finds and solves every figure on a sheet, trying one way of seeing it after another."""
+
+import io
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+import numpy as np
+import shapely
+from PIL import Image
+
+from puzzle_io.pages import find_page, scaling
+from puzzle_io.pictures import reduced
+from tangram_jax.formats.sheets import Sheet
+from tangram_jax.geometry.silhouette import Silhouette
+from tangram_jax.pipeline.figures import Task, as_seen, solve_figure
+from tangram_jax.pipeline.grouping import figures_in
+from tangram_jax.pipeline.results import is_solved
+from tangram_jax.solver.solution import Backdrop, Solution
+from tangram_jax.vision import grounds, views
+from tangram_jax.vision.faces import faces_in
+from tangram_jax.vision.layout import in_reading_order
+from tangram_jax.vision.recognition import sightings
+from tangram_jax.vision.views import Plane, View, moved
+
+TABLE_SIZE = 2048  # pixels across a photograph in which pieces are looked for
+LEAST_SEEN = 3  # pieces: fewer may be any clutter
+BACKDROP_SIZE = 1600  # pixels across
+BACKDROP_QUALITY = 85
+
+
+def _overlaps(region: Silhouette, figures: Iterable[Solution]) -> bool:
+    return any(shapely.intersects(region, figure.silhouette) for figure in figures)
+
+
+def _solve_view(
+    sheet: Sheet, view: View, task: Task, settled: list[Solution], only: list[Solution] | None
+) -> list[Solution]:
+    """The figures of a view that lie clear of the `settled` ones, and on `only` if it is given."""
+
+    def is_wanted(region: Silhouette) -> bool:
+        if not settled and only is None:
+            return True
+        there = moved(region, sheet.to_input @ view.to_picture)
+        return not _overlaps(there, settled) and (only is None or _overlaps(there, only))
+
+    def solve(region: Silhouette, share: float) -> Solution:
+        return solve_figure(sheet, view, region, task.within(share))
+
+    view = view._replace(is_doubtful=view.is_doubtful or sheet.is_doubtful)
+    return [figure.solution for figure in figures_in(view, solve, task.piece_set, is_wanted)]
+
+
+def _solve_plane(sheet: Sheet, plane: Plane, task: Task, seen: list[Solution]) -> list[Solution]:
+    """The figures of a plane's first view. Later views only get a try at those that failed."""
+    solved: list[Solution] = []
+    failed: list[Solution] = []
+    for view in plane:
+        found = _solve_view(sheet, view, task, seen + solved, failed if solved else None)
+        new = list(filter(is_solved, found))
+        if not solved and (new or not failed):
+            failed = [figure for figure in found if not is_solved(figure)]
+        else:
+            failed = [figure for figure in failed if not _overlaps(figure.silhouette, new)]
+        solved += new
+        if (solved and not failed) or task.deadline.passed:
+            break
+    return solved + failed
+
+
+def _solve_planes(
+    sheet: Sheet, planes: Iterator[Plane], task: Task, seen: list[Solution]
+) -> list[Solution]:
+    """The figures of the first plane that has a solved one, or else of the first that has any."""
+    first: list[Solution] = []
+    for plane in planes:
+        figures = _solve_plane(sheet, plane, task, seen)
+        if any(map(is_solved, figures)):
+            return figures
+        first = first or figures
+        if task.deadline.passed:
+            if any(figure.status == "timeout" for figure in first):
+                return first
+            task.deadline.check()
+    return first
+
+
+def _solve_photo(sheet: Sheet, task: Task) -> list[Solution]:
+    page = find_page(sheet.pixels)
+    is_cluttered = page is None and grounds.is_cluttered(sheet.pixels)
+    small, factor = reduced(sheet.pixels, TABLE_SIZE)
+    least = min(LEAST_SEEN, len(task.piece_set)) if is_cluttered else len(task.piece_set)
+    to_input = sheet.to_input @ scaling(factor, factor)
+    seen = [
+        as_seen(sighting, to_input, task.piece_set)
+        for sighting in sightings(
+            faces_in(small, task.piece_set), task.piece_set, least, True, task.deadline
+        )
+    ]
+    if seen and is_cluttered:
+        return seen
+    planes = views.photo_planes(sheet.pixels, page, is_cluttered)
+    if not seen:
+        return _solve_planes(sheet, planes, task, [])
+    # A card of puzzles may lie beside the pieces, and so may anything else.
+    return seen + list(filter(is_solved, _solve_plane(sheet, next(planes), task, seen)))
+
+
+def _backdrop(sheet: Sheet) -> Backdrop:
+    small, factor = reduced(sheet.pixels, BACKDROP_SIZE)
+    jpeg = io.BytesIO()
+    image = Image.fromarray(small.squeeze(2) if small.shape[2] == 1 else small)
+    image.save(jpeg, "JPEG", quality=BACKDROP_QUALITY)
+    from_input = np.linalg.inv(sheet.to_input @ scaling(factor, factor))
+    return Backdrop(jpeg.getvalue(), *image.size, from_input)
+
+
+def solve_sheet(sheet: Sheet, task: Task) -> list[Solution]:
+    """An answer for each figure, in reading order."""
+    is_photo = not sheet.is_vector and not grounds.is_plain(sheet.pixels)
+    if is_photo:
+        figures = _solve_photo(sheet, task)
+    else:
+        planes = views.drawing_planes(sheet.pixels, may_be_tilted=not sheet.is_vector)
+        figures = _solve_planes(sheet, planes, task, [])
+    if sheet.fallback and all(figure.status == "no_solution" for figure in figures):
+        others = solve_sheet(sheet.fallback, task)
+        if any(map(is_solved, others)):
+            return others
+    if len(figures) > 1:
+        figures = [figures[k] for k in in_reading_order([f.silhouette for f in figures])]
+    is_scene = is_photo or len(figures) > 1 or sheet.page
+    if not (is_scene or any(figure.perspective is not None for figure in figures)):
+        return figures
+    backdrop = _backdrop(sheet) if figures else None
+    return [replace(figure, page=sheet.page, backdrop=backdrop) for figure in figures]

@@ -1,0 +1,1 @@
+"""Finds figures, and the pieces in them, in pixels."""

@@ -1,0 +1,119 @@
+"""Gathers the shapes on a sheet into figures."""
+
+import functools
+from typing import NamedTuple
+
+import numpy as np
+import shapely
+
+from tangram_jax.geometry.pieces import TOTAL_AREA, PieceSet
+from tangram_jax.geometry.silhouette import Silhouette
+
+NEAR = 0.25  # legs: parts this close are one figure. Printed figures stand twice as far apart
+SMOOTHING = 0.5  # pixels
+STOUTEST_FIGURE = 0.71  # legs of area for each of outline, as in the square
+THINNEST = 0.5  # of the thinnest piece, on a sheet's usual scale: anything thinner is lettering
+RAGGED = 1.4  # times the squared perimeter of all the pieces: that is a word, not a figure
+LIKE_A_PIECE = 0.08  # in the logarithms of how round and how convex a shape is
+
+
+class Split(NamedTuple):
+    """Regions in two lots, parted at their widest gap."""
+
+    first: list[Silhouette]
+    second: list[Silhouette]
+    gap: float
+
+
+def joined(regions: list[Silhouette] | np.ndarray) -> Silhouette:
+    """Regions that don't overlap, as one."""
+    return shapely.multipolygons(shapely.get_parts(regions))
+
+
+def usual(values: np.ndarray, areas: np.ndarray) -> float:
+    """The median of some regions' values, by area."""
+    order = np.argsort(values)
+    return float(values[order][np.searchsorted(np.cumsum(areas[order]), areas.sum() / 2)])
+
+
+def _smooth(regions: list[Silhouette] | np.ndarray) -> np.ndarray:
+    return shapely.simplify(regions, SMOOTHING)
+
+
+@functools.cache
+def _polygons(piece_set: PieceSet) -> np.ndarray:
+    return np.array([shapely.Polygon(outline) for _, outline in piece_set.members])
+
+
+def _traits(polygons: np.ndarray) -> np.ndarray:
+    areas = shapely.area(polygons)
+    hulls = shapely.area(shapely.convex_hull(polygons))
+    return np.log([shapely.length(polygons) ** 2 / areas, hulls / areas]).T
+
+
+def is_loose_pieces(region: Silhouette, piece_set: PieceSet) -> bool:
+    """Whether each part of a region is shaped like a single piece."""
+    traits = _traits(_smooth(shapely.get_parts(region)))
+    unlike = np.abs(traits[:, None] - _traits(_polygons(piece_set))).max(2)
+    return bool((unlike.min(1) < LIKE_A_PIECE).all())
+
+
+def _without_lettering(shapes: np.ndarray, piece_set: PieceSet) -> np.ndarray:
+    areas, pieces = shapely.area(shapes), _polygons(piece_set)
+    stoutness = areas / shapely.length(shapes)
+    thinnest = (shapely.area(pieces) / shapely.length(pieces)).min() / STOUTEST_FIGURE
+    return shapes[stoutness > THINNEST * thinnest * usual(stoutness, areas)]
+
+
+def _labels(shapes: np.ndarray) -> np.ndarray:
+    """A number for each shape, shared by those near each other. A larger figure reaches farther."""
+    smooth, areas = _smooth(shapes), shapely.area(shapes)
+    tree, labels = shapely.STRtree(smooth), np.arange(len(shapes))
+    while True:
+        sizes = np.bincount(labels, areas)[labels]
+        first, second = tree.query(smooth, "dwithin", NEAR * np.sqrt(sizes / TOTAL_AREA))
+        is_new = labels[first] != labels[second]
+        if not is_new.any():
+            return labels
+        for a, b in zip(first[is_new], second[is_new], strict=True):
+            labels[labels == labels[a]] = labels[b]
+
+
+def groups_of(shapes: np.ndarray, piece_set: PieceSet) -> list[Silhouette]:
+    """Shapes that touch or nearly touch, without captions, bullets and specks."""
+    if not len(shapes):
+        return []
+    shapes = _without_lettering(shapes, piece_set)
+    labels = _labels(shapes)
+    groups = np.array([joined(shapes[labels == label]) for label in np.unique(labels)])
+    perimeter = shapely.length(_polygons(piece_set)).sum()
+    raggedness = shapely.length(_smooth(groups)) ** 2 / shapely.area(groups)
+    return list(groups[raggedness < RAGGED * perimeter**2 / TOTAL_AREA])
+
+
+def split(regions: list[Silhouette]) -> Split:
+    """Cuts the longest link of the shortest tree that joins two or more regions."""
+    smooth = _smooth(regions)
+    gaps = shapely.distance(smooth[:, None], smooth)
+    order, links, nearest = [0], [], gaps[0].copy()
+    for _ in regions[1:]:
+        nearest[order] = np.inf
+        order.append(int(nearest.argmin()))
+        links.append(nearest[order[-1]])
+        nearest = np.minimum(nearest, gaps[order[-1]])
+    # Prim's order finishes one side of the longest link before it crosses.
+    cut = int(np.argmax(links)) + 1
+    ordered = [regions[k] for k in order]
+    return Split(ordered[:cut], ordered[cut:], float(max(links)))
+
+
+def in_reading_order(regions: list[Silhouette]) -> list[int]:
+    """The indices of regions row by row, from the top left."""
+    left, top, _, bottom = shapely.bounds(regions).T
+    middles, rows, end = (top + bottom) / 2, np.zeros(len(regions), int), -np.inf
+    row = 0
+    for k in np.argsort(middles):
+        if middles[k] > end:
+            row, end = row + 1, bottom[k]
+        rows[k] = row
+    return np.lexsort([left, rows]).tolist()
