@@ -5,7 +5,7 @@ import math
 
 import numpy as np
 import shapely
-from jaxtyping import Complex, Float
+from jaxtyping import Complex, Float, Int
 
 Outline = Float[np.ndarray, "corners 2"]
 
@@ -69,6 +69,32 @@ def convex_parts(outline: Outline) -> list[Outline]:
             if isinstance(merged, shapely.Polygon) and _is_convex(_corners_of(merged)):
                 parts[first], parts[second] = merged, shapely.Polygon()
     return [_corners_of(part) for part in parts if not part.is_empty]
+
+
+def crossbars(outline: Outline, parts: list[Outline]) -> list[Outline]:
+    """A chord of the outline across the middle of each cut between its convex parts."""
+    polygon, chords = shapely.Polygon(outline), []
+    for first, second in itertools.combinations(parts, 2):
+        cut = shapely.intersection(shapely.Polygon(first), shapely.Polygon(second))
+        if cut.length > SAME_CORNER:
+            start, end = shapely.get_coordinates(cut)[[0, -1]]
+            middle, across = (start + end) / 2, (end - start)[::-1] * [1, -1] / cut.length
+            inside = shapely.LineString([middle - across, middle + across]).intersection(polygon)
+            chord = min(shapely.get_parts(inside), key=shapely.Point(middle).distance)
+            chords.append(shapely.get_coordinates(chord)[[0, -1]])
+    return chords
+
+
+def padded(
+    groups: list[list[Outline]], corners: int
+) -> tuple[Int[np.ndarray, "groups members"], Float[np.ndarray, "groups members corners 2"]]:
+    """Each outline's number of sides, and its corners going round again. No sides is no outline."""
+    sides = np.zeros((len(groups), max(map(len, groups))), np.int64)
+    table = np.zeros((*sides.shape, corners, 2))
+    for row, group in enumerate(groups):
+        for k, outline in enumerate(group):
+            sides[row, k], table[row, k] = len(outline), outline[np.arange(corners) % len(outline)]
+    return sides, table
 
 
 def contact_lengths(outline: Outline) -> list[float]:

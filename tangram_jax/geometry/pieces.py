@@ -18,6 +18,7 @@ from tangram_jax.geometry.outlines import (
     Outline,
     convex_parts,
     mirrored,
+    padded,
     true_corners,
     turns_onto,
 )
@@ -86,19 +87,15 @@ class PieceSet:
         fronts = [true_corners(shape.outline) for shape in self.shapes]
         handed = [k for k, front in enumerate(fronts) if not turns_onto(front, mirrored(front))]
         outlines = fronts + [mirrored(fronts[k]) for k in handed]
-        around = np.arange(max(map(len, outlines)) + 1)
-        splits = [convex_parts(outline) for outline in outlines]
-        part_sides = np.zeros((len(outlines), max(map(len, splits))), np.int64)
-        parts = np.zeros((*part_sides.shape, len(around), 2))
-        for form, split in enumerate(splits):
-            for k, part in enumerate(split):
-                part_sides[form, k], parts[form, k] = len(part), part[around % len(part)]
+        width = max(map(len, outlines)) + 1
+        (sides,), (corners,) = padded([outlines], width)
+        part_sides, parts = padded([convex_parts(outline) for outline in outlines], width)
         return Forms(
             shapes=np.array([*range(len(fronts)), *handed], np.int64),
             areas=np.array([shapely.Polygon(outline).area for outline in outlines]),
             symmetries=np.array([turns_onto(outline, outline) for outline in outlines], np.int64),
-            sides=np.array([len(outline) for outline in outlines], np.int64),
-            corners=np.stack([outline[around % len(outline)] for outline in outlines]),
+            sides=sides,
+            corners=corners,
             part_sides=part_sides,
             parts=parts,
         )

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from puzzle_io.clock import Deadline
-from tangram_jax.geometry.check import Fit, fit_of
+from tangram_jax.geometry.check import Fit
 from tangram_jax.geometry.outlines import as_complex
 from tangram_jax.geometry.pieces import TOTAL_AREA, Piece, PieceSet, Poses, pieces_of
 from tangram_jax.geometry.silhouette import Silhouette, closed, leg_of
@@ -18,6 +18,7 @@ from tangram_jax.solver.edges import EDGE
 from tangram_jax.solver.outline import SHORTEST_EDGE, Tracing, angle_step, trace
 from tangram_jax.solver.polish import Layout, polish
 from tangram_jax.solver.search import Search
+from tangram_jax.solver.tips import settled_on
 
 PAIRS_PER_PAUSE = 2_000_000  # of edges, between looks at the clock: some milliseconds
 CRACK = 0.36  # of the deviation allowed: half the width of the widest seam that is closed
@@ -27,7 +28,7 @@ PROBE = 0.58  # of the thinnest piece's inradius
 PROBE_TOLERANCES = 6  # a larger probe would overlook pockets that are no noise
 SETTLED, EXACTLY_SETTLED = 1e-3, 1e-9  # legs: the last step of polishing a picture, or polygons
 REJECTION_NODES = 300  # what verifying a filling in vain costs an attempt
-GROWTH = 3  # of an attempt's nodes from one round to the next
+GROWTH = 2  # of an attempt's nodes from one round to the next
 MOST_ROUNDS = 30  # more than anybody waits for
 QUICK_PIECES = 7  # each piece beyond these earns the lenient attempts one more round
 
@@ -55,6 +56,8 @@ def _schedule() -> Iterator[Attempt]:
 
 
 SCHEDULE = tuple(_schedule())
+# Large sets have many near fits to rule out, so a sharp picture is worth reading closely.
+FINE = tuple(Attempt(0.012, erosion, 0, False, 3000) for erosion in (0, -0.006))
 EXACT = Attempt(0.004, 0, 0, False, 20_000)  # for polygons: a near fit must not come first
 
 
@@ -82,7 +85,9 @@ class Filling(NamedTuple):
 
 def leniency_of(attempt: Attempt, piece_set: PieceSet) -> Leniency:
     """What an attempt lets the search put down to noise."""
-    rounding = 0.0 if attempt is EXACT else ROUNDING * piece_set.limits.deviation
+    rounding = (
+        0.0 if attempt.tolerance < SCHEDULE[0].tolerance else ROUNDING * piece_set.limits.deviation
+    )
     probe = min(PROBE * piece_set.inradii.min(), PROBE_TOLERANCES * attempt.tolerance)
     return Leniency(attempt.tolerance, rounding, float(probe), attempt.skips)
 
@@ -122,8 +127,7 @@ class _Run:
             rough, piece_set.forms, self.tracing.samples, angle_step(piece_set), settled
         )
         pieces = self._pieces(layout.poses / [1, layout.size, layout.size, 1], layout.size)
-        placed = [(piece.kind, piece.vertices) for piece in pieces]
-        fit = fit_of(placed, pieces[0].leg, self.figure.given, piece_set)
+        pieces, fit = settled_on(self.figure.given, self.figure.grain, pieces, piece_set)
         return Filling(pieces, fit, layout, self.tracing)
 
     def advance(self, nodes: float, deadline: Deadline) -> Iterator[Filling]:
@@ -144,7 +148,9 @@ def schedule_for(figure: Figure) -> list[Attempt]:
     """The attempts whose fillings can pass the set's limits, strictest first."""
     limit = figure.piece_set.limits.deviation
     attempts = [a for a in SCHEDULE if a.tolerance <= 1.1 * limit and abs(a.erosion) < limit / 2]
-    return attempts if figure.grain else [EXACT, *attempts]
+    if not figure.grain:
+        return [EXACT, *attempts]
+    return [*FINE, *attempts] if len(figure.piece_set) > QUICK_PIECES else attempts
 
 
 def fillings(
@@ -170,10 +176,13 @@ def fillings(
     runs: Iterable[_Run] = (
         _Run(figure, traced, a) for a in attempts if (traced := tracing(a.close_cracks))
     )
+    rng = np.random.default_rng(0)
     for round_ in range(rounds):
         unfinished = []
         for run in runs:
             solved = False
+            if round_:
+                run.search.restart(rng)
             for filling in run.advance(run.attempt.nodes * GROWTH**round_, deadline):
                 solved |= filling.solves
                 yield filling

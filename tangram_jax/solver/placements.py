@@ -9,13 +9,16 @@ from jaxtyping import Complex, Int
 
 from puzzle_io.native import subroutine
 from tangram_jax.geometry.outlines import (
+    Outline,
     angles_of,
     as_complex,
     contact_lengths,
+    crossbars,
+    padded,
     sides_of,
     true_corners,
 )
-from tangram_jax.geometry.pieces import PieceSet, distinct_corners
+from tangram_jax.geometry.pieces import Forms, PieceSet, distinct_corners
 from tangram_jax.solver.corners import ARRIVING, LEAVING, Corner
 from tangram_jax.solver.edges import is_clear
 from tangram_jax.solver.sums import Sums, is_sum, terms_of
@@ -26,6 +29,7 @@ TIP = np.dtype(
         ("form", "i8"),
         ("shape", "i8"),
         ("area", "f8"),
+        ("rank", "f8"),  # the higher, the sooner it is tried
         ("at", "c16"),
         ("angle", "f8"),
         ("directions", "c16", 2),
@@ -65,6 +69,13 @@ class Stock(NamedTuple):
     scratch: Complex[np.ndarray, " corners"]
 
 
+def _convex_cover(forms: Forms, form: int) -> list[Outline]:
+    """The form's convex parts, and chords to catch an edge that lies just between two of them."""
+    rows = zip(forms.parts[form], forms.part_sides[form], strict=True)
+    parts = [part[:sides] for part, sides in rows if sides]
+    return parts + crossbars(forms.corners[form, : forms.sides[form]], parts)
+
+
 @functools.lru_cache
 def catalogue_of(piece_set: PieceSet) -> Catalogue:
     """The search's tables for a set."""
@@ -73,15 +84,18 @@ def catalogue_of(piece_set: PieceSet) -> Catalogue:
         outline = forms.corners[form, : forms.sides[form]]
         angle, sides = angles_of(outline)[k], sides_of(outline)[[k - 1, k]]
         if angle < math.pi:
-            owner = form, forms.shapes[form], forms.areas[form]
+            owner = form, forms.shapes[form], forms.areas[form], forms.areas[form]
             tips.append((*owner, as_complex(outline[k]), angle, sides / abs(sides), abs(sides)))
     outlines = [true_corners(shape.outline) for shape in piece_set.shapes]
+    part_sides, parts = padded(
+        [_convex_cover(forms, k) for k in range(len(forms.sides))], forms.corners.shape[1]
+    )
     return Catalogue(
         tips=np.array(tips, TIP),
         sides=forms.sides,
         corners=as_complex(forms.corners),
-        part_sides=forms.part_sides,
-        parts=as_complex(forms.parts),
+        part_sides=part_sides,
+        parts=as_complex(parts),
         length_terms=terms_of([contact_lengths(outline) for outline in outlines]),
         angle_terms=terms_of([angles_of(outline).tolist() for outline in outlines]),
     )
@@ -119,7 +133,7 @@ def _promise(stock: Stock, corner: Corner, tip: np.void, way: int, play: float) 
     if not is_sum(stock.angles, spare, play):
         return 0.0
     is_snug = spare < play
-    promise = tip["area"] + SNUG * is_snug
+    promise = tip["rank"] + SNUG * is_snug
     for side in (ARRIVING, LEAVING):
         if (side == way or is_snug) and corner["span"][side] < np.inf:
             rest = corner["span"][side] - tip["lengths"][side]

@@ -43,6 +43,7 @@ PROGRESS = np.dtype([("depth", "i8"), ("fillings", "i8"), ("most_placed", "i8")]
 DOUBTFUL = 4  # placements that a corner is worth less, if it isn't crisp
 KEY_GRID = 1.5  # tolerances: regions whose corners round alike are taken to be the same
 KEY_PRIME = 0x5851F42D4C957F2D  # the multiplier of Knuth's 64-bit generator
+RANK_NOISE = 1.0  # square legs, added to the areas by which pieces are tried after a restart
 MOST_MEMORY_BITS = 21  # 16 MB of dead ends
 
 
@@ -217,7 +218,18 @@ class Search:
         )
         self.stack.edges[0, : len(edges)] = edges
         self.stack.levels["edges"] = joined(self.stack.edges[0], len(edges), leniency.tolerance)
-        self.stack.levels["options"] = self.stack.levels["shape"] = -1
+        self._counts = piece_set.counts
+        self.restart()
+
+    def restart(self, rng: np.random.Generator | None = None) -> None:
+        """Begins again, perhaps trying pieces in another order. Dead ends stay known."""
+        root = self.stack.levels[0]
+        root["options"], root["shape"], root["tried"] = -1, -1, 0
+        self.stack.progress["depth"], self.stock.left[:] = 0, self._counts
+        if rng:
+            tips = self.catalogue.tips.copy()
+            tips["rank"] = tips["area"] + rng.uniform(0, RANK_NOISE, len(tips))
+            self.catalogue = self.catalogue._replace(tips=tips)
 
     @property
     def is_finished(self) -> bool:

@@ -27,6 +27,9 @@ from tangram_jax.solver.polish import best_stretch, stretched
 LEAST_STRETCH = 0.03  # in a picture: scanners and hands are off by nearly as much
 LEAST_EXACT_STRETCH = 0.005
 CLEARLY_BETTER = 0.6  # of the misfit as it is
+UNMISTAKABLE = 0.065  # no published tangram of 1,656 seems stretched by more than 0.055
+BETTER = 0.9  # of the misfit, which is enough for such a stretch
+ROUGH_GUESS = 0.005  # a guess that needs a greater correction is tried again
 TIGHT = 0.03  # a misfit that pixels explain
 _PARTS = np.linspace(-0.15, 0.15, 31)
 SURVEYED = np.ravel(_PARTS[:, None] + 1j * _PARTS)  # stretches of up to 35% in any direction
@@ -91,9 +94,13 @@ def _undone(figure: Figure, stretch: complex) -> Figure:
     return figure._replace(given=region, region=region)
 
 
-def _solved(figure: Figure, deadline: Deadline) -> Filling | None:
-    attempts = [attempt for attempt in schedule_for(figure) if attempt.skips < 2]
-    return next((f for f in fillings(figure, attempts, deadline, rounds=1) if f.solves), None)
+def _tried(figure: Figure, stretch: complex, deadline: Deadline) -> tuple[complex, float] | None:
+    """A guessed stretch as the pieces correct it, and its misfit, if they fit at all."""
+    undone = _undone(figure, stretch)
+    for filling in fillings(undone, schedule_for(undone), deadline, rounds=1):
+        if filling.solves and filling.fit:
+            return stretch + _from_pieces(undone, filling), _misfit(filling.fit)
+    return None
 
 
 def _guesses(figure: Figure, closest: Filling) -> Iterator[complex]:
@@ -112,9 +119,11 @@ def telling_stretch(figure: Figure, closest: Filling, deadline: Deadline) -> com
     for guess in _guesses(figure, closest):
         if not least < amount_of(guess) < 1:
             continue
-        undone = _undone(figure, guess)
-        if (filling := _solved(undone, deadline)) and filling.fit:
-            stretch = guess + _from_pieces(undone, filling)
-            if amount_of(stretch) > least and _misfit(filling.fit) < CLEARLY_BETTER * misfit:
-                return stretch
+        result = _tried(figure, guess, deadline)
+        if result and abs(result[0] - guess) > ROUGH_GUESS:
+            result = _tried(figure, result[0], deadline)
+        stretch, new_misfit = result or (0j, math.inf)
+        needed = BETTER if amount_of(stretch) > UNMISTAKABLE else CLEARLY_BETTER
+        if amount_of(stretch) > least and new_misfit < needed * misfit:
+            return stretch
     return None
