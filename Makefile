@@ -2,7 +2,7 @@ PYTHON ?= python3
 MAMBA ?= micromamba
 BIN := .venv/bin
 
-.PHONY: demo test lint test-tensorflow test-wheel detectron test-detectron test-geogebra bench
+.PHONY: demo test lint test-tensorflow test-wheel test-floors detectron test-detectron test-geogebra bench
 
 demo: .venv/installed
 	$(BIN)/tangram solve --out out tangram_jax/examples/figure.png
@@ -22,6 +22,12 @@ test-tensorflow: .venv-tensorflow/installed
 
 test-wheel: .venv/installed
 	$(BIN)/pytest -q tests/extras/wheel_test.py
+
+test-floors: .venv/installed
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python .venv-floors
+	$(BIN)/uv pip install --quiet --python .venv-floors --resolution lowest-direct -e . 'pytest>=8'
+	.venv-floors/bin/pytest -q tests/extras/floors_test.py tests/test_pictures.py \
+		tests/tangram/test_released_runs.py
 
 test-geogebra: .venv/installed
 	$(BIN)/pytest -q tests/extras/geogebra_test.py

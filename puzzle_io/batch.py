@@ -36,7 +36,9 @@ def failure(error: Exception) -> Report:
     message = str(error)
     if isinstance(error, TimeoutError):
         return Report("timeout", message, {"message": message})
-    if not isinstance(error, InputError):
+    if isinstance(error, ModuleNotFoundError):
+        message = f"this needs {error.name}, which is not installed; see BUILD.md"
+    elif not isinstance(error, InputError):
         if os.environ.get(DEBUG):
             raise error
         first_line = message.partition("\n")[0]

@@ -87,6 +87,19 @@ def test_a_name_without_an_encoding_is_printed_and_drawn(run, tmp_path):
     assert (result.returncode, result.stderr) == (0, "")
 
 
+def test_tangrams_are_solved_without_jax(request, tmp_path):
+    code = "import sys; sys.modules['jax'] = None; from tangram_jax.__main__ import main; main()"
+    figure = request.config.rootpath / "tangram_jax/examples/figure.png"
+    solved, predicted = (
+        subprocess.run(
+            [sys.executable, "-c", code, name, figure], cwd=tmp_path, capture_output=True
+        )
+        for name in ("solve", "predict")
+    )
+    assert solved.returncode == 0
+    assert b"needs jax" in predicted.stderr
+
+
 def test_a_deadline_leaves_late_work_behind():
     release = threading.Event()
     with pytest.raises(TimeoutError, match="time ran out"):
