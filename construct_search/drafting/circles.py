@@ -57,7 +57,12 @@ def polar(pen: Pen, point: Node, circle: Node) -> Node:
 
 
 def radical_axis(pen: Pen, f: Node, g: Node) -> Node:
-    """The line of points with equal tangents to two circles, which need not meet."""
+    """The line of points with equal tangents to two circles, which need not meet.
+
+    The second may be a point.
+    """
+    if g.is_point:
+        return perpendicular_bisector(pen, g, inverse(pen, g, f))
     axis = pen.line(center(pen, f), center(pen, g))
 
     def by_third_circle(p: Node, q: Node) -> Node:

@@ -15,12 +15,14 @@ from construct_search.drafting.pen import Node, Pen
 from construct_search.geometry.shapes import Point, Shape
 from construct_search.model.replay import BrokenStep
 from construct_search.search.planner import start, subgoals
-from construct_search.search.planner.candidates import KNOWN, Indices
+from construct_search.search.planner.candidates import KNOWN
+from construct_search.search.planner.keys import Indices
 from construct_search.search.planner.library import Settings
 from construct_search.search.planner.routes import Router
 from construct_search.search.planner.subgoals import some_of
 from construct_search.search.planner.task import Task
 from construct_search.search.planner.view import View
+from construct_search.search.planner.ways import add_reached, ways_to
 
 SUBGOALS = 32  # of the solved figure's, that one round looks for
 AUXILIARY = 120  # points, likewise
@@ -28,7 +30,9 @@ ADOPTED = 3  # subgoals in one round, not counting those that cost next to nothi
 GUESSES, LIKELY = 3, 40  # points that are guessed at a time, and from how many of the cheapest
 LEADS = 3
 SHARING = 1.3, 3  # an estimate may be so many times too high, and so many moves more
-THRIFTS = (0.1, 0.4, 1.0)
+THRIFTS = (0.0, 0.3, 1.0)
+FAVOURED = 0.25
+FOCI = (6, 8, 10, 12)
 CHANCE = 0.3  # of each of the rarer kinds of analysis, in a round that is stuck
 
 
@@ -56,14 +60,16 @@ class Attempt:
         self.guesses: list[Node] = []
         self.images: list[Shape] = []  # a similar figure, which may be easier to draw
         self.leads: list[Shape] = []  # unknown points that lie on a curve within reach
+        self.loci: list[int] = []
         self.idle = 0
         measured = [pen.given[name] for name in pen.given if name in task.measures]
         self.measured = [node for node in measured if node.is_point]
         self.base = [node for node in pen.given.values() if node not in measured]
-        self.curves = curves = [node for node in self.base if not node.is_point]
+        curves = [node for node in self.base if not node.is_point]
         self.base += start.crossings(pen, curves)
         picked = [*start.free_points(pen, curves, style.prices, style.free_points, rng)]
-        self.base += start.centers(pen, curves) if "circumcircle" in style.prices else []
+        self.centers = start.centers(pen, curves) if "circumcircle" in style.prices else []
+        self.base += self.centers
         self.base += start.extensions(pen, curves) if "line" in style.prices else []
         self.base += picked
         self.landmarks: list[Node] | None = None
@@ -73,12 +79,20 @@ class Attempt:
         older = [*self.base, *self.results, *self.adopted[2:]]
         points = [node for node in older if node.is_point]
         chosen = [*self.guesses, *self.adopted[:2], *some_of(points, len(points), rng), *older]
-        thrift = (
-            rng.choice(THRIFTS)
-            if self.idle
-            else THRIFTS[-1 - bool(self.adopted and style.is_hasty)]
-        )
-        settings = Settings(style.prices, noise=style.noise, thrift=thrift, risk=style.risk)
+        settings = Settings(style.prices, style.prices, noise=style.noise, risk=style.risk)
+        if self.idle or (not style.is_hasty and rng.random() < CHANCE):
+            appeals = {
+                name: rng.uniform(1, 2) if rng.random() < FAVOURED else max(price, 3)
+                for name, price in style.prices.items()
+            }
+            appeals["line"] = 1
+            settings = settings._replace(
+                appeals=appeals,
+                thrift=rng.choice(THRIFTS),
+                focus=max(rng.choice(FOCI), len(self.guesses)),
+            )
+        elif self.adopted:
+            settings = settings._replace(thrift=rng.choice(THRIFTS[1:]))
         return View(self.pen, chosen, self.measured, settings, rng)
 
     def _adopt(self, aim: Shape, node: Node) -> None:
@@ -94,7 +108,7 @@ class Attempt:
         style, required = self.style, len(self.missing)
         optional = [*some_of(self.subgoals, SUBGOALS, self.rng), *self.images, *self.leads]
         aims = [*self.missing, *optional]
-        ways = router.ways_to(np.array([subgoals.probe(aim, self.rng) for aim in aims]))
+        ways = ways_to(router, np.array([subgoals.probe(aim, self.rng) for aim in aims]))
         is_point = [isinstance(aim, Point) for aim in aims]
         costs = np.where(is_point, ways.pair_costs[:, 0], ways.curve_costs[:, 0])
         ranks = costs + style.noise * self.rng.random(len(aims))
@@ -114,25 +128,30 @@ class Attempt:
 
     def _analyse(self, view: View, router: Router) -> Indices:
         """Adds the auxiliary points that are in reach to the library, and follows some leads."""
-        rng, landmarks = self.rng, some_of(self.landmarks or [], GUESSES, self.rng)
-        known = [node.shape for node in (*self.base, *landmarks, *self.results, *self.adopted)]
+        rng = self.rng
+        known = [
+            node.shape
+            for node in (*self.guesses[GUESSES:], *self.base, *self.results, *self.adopted)
+        ]
         unknown = [*self.leads, *self.missing, *self.images, *self.subgoals]
         if self.idle and self.task.relatives and rng.random() < CHANCE:
             relative = self.task.relatives[rng.integers(len(self.task.relatives))]
             unknown = [*itertools.chain(*zip(self.task.figure, relative, strict=True)), *unknown]
-        aims, is_unknown = subgoals.auxiliary_points(known, unknown, AUXILIARY, rng)
-        ways = router.ways_to(aims)
-        is_lead = is_unknown & (ways.curves[:, 0] >= 0) & np.isinf(ways.pair_costs[:, 0])
+        aims, is_unknown = subgoals.auxiliary_points(known, unknown, 3 * AUXILIARY, rng)
+        ways = ways_to(router, aims, AUXILIARY)
+        is_lead = is_unknown & (ways.curves[:, 0] >= 0) & ~ways.is_reached
         leads = some_of(np.flatnonzero(is_lead).tolist(), LEADS - 1, rng) if self.idle else []
         self.leads = [*(Point(complex(aims[k])) for k in leads), *self.leads][:LEADS]
         self.loci = ways.curves[leads, 0].tolist()
-        return router.add_reached(aims, ways)
+        return add_reached(view.library, aims, ways)
 
     def _guess(self, view: View, bridges: Indices) -> None:
         """Brings into focus some bridges, landmarks, or just points that are cheap."""
         library, rng = view.library, self.rng
         if self.landmarks is None and "radical_axis" in self.style.prices:
-            self.landmarks = start.landmarks(self.pen, self.curves)
+            self.landmarks = start.landmarks(
+                self.pen, [n for n in self.base if not n.op and n not in self.centers]
+            )
         cheap = library.points[library.all.tool[library.points] != KNOWN][:LIKELY]
         picks = some_of(bridges.tolist(), rng.integers(GUESSES), rng)
         picks += some_of(cheap.tolist(), GUESSES - len(picks), rng)
@@ -140,8 +159,8 @@ class Attempt:
         for candidate in (*self.loci, *reversed(picks)):
             with contextlib.suppress(BrokenStep):
                 self.guesses.insert(0, view.planned(candidate))
-        landmarks = self.landmarks or []
-        self.guesses += [landmarks[k] for k in rng.permutation(len(landmarks))[: rng.integers(8)]]
+        if self.landmarks and rng.random() < CHANCE:
+            self.guesses = [*self.landmarks, *self.centers]
 
     def _imagine(self, router: Router) -> None:
         known = [
@@ -159,7 +178,7 @@ class Attempt:
         if self.style.is_hasty and not self.idle and self._adopt_reached(view, router):
             return True
         bridges = self._analyse(view, router)
-        if self.idle and not self.images[:0] and self.rng.random() < CHANCE:
+        if self.idle and self.rng.random() < CHANCE:
             self._imagine(router)
         self.idle = 0 if self._adopt_reached(view, router) else self.idle + 1
         if self.idle:

@@ -6,21 +6,19 @@ from typing import NamedTuple
 import numpy as np
 from jaxtyping import Bool, Complex, Float, Int, UInt64
 
-from construct_search.geometry.shapes import Circle, Point, Shape, Straight, dot
+from construct_search.geometry.shapes import Circle, Point, Shape, Straight, cross, dot, unit
 from construct_search.geometry.tolerances import SAME_PLACE
+from construct_search.search.planner.keys import Indices, folded, quantised
 
 Places = Complex[np.ndarray, "*n"]
-Indices = Int[np.ndarray, "*n"]
 Costs = Float[np.ndarray, "*n"]
 
 POINT, CIRCLE, LINE, RAY, SEGMENT = range(5)
 KNOWN, CROSSING = -1, -2  # in place of a tool
 MAX_INPUTS = 7
+_APART = 2**0.5  # weighs where a line lies against its direction
 MASK_WORDS = 2
 MAX_CURVES = 64 * MASK_WORDS  # that a plan may draw
-KEY_STEP = 2.0**-31  # numbers this close get one key, unless they straddle a step
-_SKEW = (0.7548776662, 0.5698402910)  # weights in no simple ratio, that fold numbers into one
-_INDEX_BITS, _COST_BITS, _KEY_BITS = 18, 8, 37
 
 
 class Candidates(NamedTuple):
@@ -50,18 +48,19 @@ class Candidates(NamedTuple):
     def circles(self) -> Circle:
         return Circle(self.a, np.abs(self.b - self.a))  # type: ignore[arg-type]
 
-    def take(self, which: np.ndarray | slice) -> "Candidates":
+    def take(self, which: np.ndarray | int) -> "Candidates":
         return Candidates(*(column[which] for column in self))
 
     def keys(self) -> Indices:
         """Equal objects nearly always share a key, and others nearly never."""
         span = self.b - self.a
-        size = np.abs(span)
-        heading = span / np.where(size, size, 1)
-        straight = fold(
-            heading * heading, fold(1j * heading * (self.a / np.where(size, heading, 1)).imag)
+        heading = unit(span)  # type: ignore[type-var]
+        foot = 1j * heading * cross(heading, self.a)
+        straight = folded(heading * heading + _APART * foot)
+        return (
+            quantised(np.where(self.kind >= LINE, straight, folded(self.a) + np.abs(span)))
+            + self.kind
         )
-        return quantised(np.where(self.kind >= LINE, straight, fold(self.a, size))) + self.kind
 
     def reaches(self, at: Places) -> Bool[np.ndarray, "*n"]:
         """Whether places on the curves lie within the ends of segments and rays."""
@@ -89,29 +88,9 @@ def bits_in(masks: UInt64[np.ndarray, "*n words"]) -> Costs:
     return sum(counts[..., word].astype(float) for word in range(MASK_WORDS))
 
 
-def fold(at: Places, size: Costs | float = 0.0) -> Costs:
-    """One number for a place and a size."""
-    return at.real * _SKEW[0] + at.imag * _SKEW[1] + size
-
-
-def quantised(values: Costs) -> Indices:
-    """Numbers as keys."""
-    return np.rint(values / KEY_STEP).astype(np.int64)
-
-
 def joined(parts: Sequence[Candidates]) -> Candidates:
     """Some lists of candidates, one after another."""
     return Candidates(*map(np.concatenate, zip(*parts, strict=True)))
-
-
-def cheapest_of_each(keys: Indices, costs: Costs) -> tuple[Indices, Indices]:
-    """For each key, where its least cost is, and how often the key occurs."""
-    keys, costs = keys[: 1 << _INDEX_BITS], costs[: 1 << _INDEX_BITS]
-    rough = np.clip(2 * costs, 0, (1 << _COST_BITS) - 1).astype(np.int64)
-    packed = (keys % (1 << _KEY_BITS) << _COST_BITS | rough) << _INDEX_BITS | np.arange(len(keys))
-    packed.sort()  # several times faster than sorting indices
-    starts = np.flatnonzero(np.diff(packed >> (_COST_BITS + _INDEX_BITS), prepend=-1))
-    return packed[starts] % (1 << _INDEX_BITS), np.diff(starts, append=len(keys))
 
 
 def _row_of(shape: Shape) -> tuple[int, complex, complex]:

@@ -9,12 +9,12 @@ import numpy as np
 from construct_search.drafting import circles
 from construct_search.drafting.pen import Node, Pen
 from construct_search.geometry.crossings import meeting_points
-from construct_search.geometry.shapes import Circle
+from construct_search.geometry.shapes import Circle, Straight
 from construct_search.model.replay import BrokenStep
 from construct_search.search.instance import spaced_point
 
 MOST_IN_PLANE = 2  # free points
-MOST_CIRCLES = 3  # that are related to each other and to the lines
+MOST_RELATED = 3  # given circles, and other givens, whose landmarks are taken
 
 
 def crossings(pen: Pen, curves: Sequence[Node]) -> list[Node]:
@@ -53,18 +53,19 @@ def centers(pen: Pen, curves: Sequence[Node]) -> list[Node]:
     return [circles.center(pen, curve) for curve in curves if isinstance(curve.shape, Circle)]
 
 
-def landmarks(pen: Pen, curves: Sequence[Node]) -> list[Node]:
-    """Where given circles look alike, and where they have equal powers.
+def landmarks(pen: Pen, given: Sequence[Node]) -> list[Node]:
+    """Where a given circle and another given look alike, and where all have equal powers.
 
     A circle that touches two others has its points of contact in line with one of the former.
     """
-    rounds = [curve for curve in curves if isinstance(curve.shape, Circle)][:MOST_CIRCLES]
-    lines = [curve for curve in curves if not isinstance(curve.shape, Circle)][:MOST_CIRCLES]
+    rounds = [node for node in given if isinstance(node.shape, Circle)][:MOST_RELATED]
+    others = [node for node in given if not isinstance(node.shape, Circle)][:MOST_RELATED]
     found, axes = [], []
-    for f, g in (*itertools.combinations(rounds, 2), *itertools.product(rounds, lines)):
+    for f, g in (*itertools.combinations(rounds, 2), *itertools.product(rounds, others)):
         with contextlib.suppress(BrokenStep):
-            found += circles.centers_of_similitude(pen, f, g)
-            axes.append(circles.radical_axis(pen, f, g) if g in rounds else g)
-    with contextlib.suppress(BrokenStep):
-        found += [pen.meet(*axes[:2])] if len(axes) > 1 else []
-    return [*found, *axes]
+            found += [g] if g.is_point else circles.centers_of_similitude(pen, f, g)
+            axes.append(g if isinstance(g.shape, Straight) else circles.radical_axis(pen, f, g))
+    for pair in itertools.combinations(sorted(axes, key=pen.cost), 2):
+        with contextlib.suppress(BrokenStep):
+            return [pen.meet(*pair), *found]
+    return found

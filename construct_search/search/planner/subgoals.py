@@ -20,7 +20,9 @@ from construct_search.search.planner.candidates import (
     known_candidates,
 )
 from construct_search.search.planner.library import REACH, Library, Settings, subsets
+from construct_search.search.planner.meetings import crossings
 from construct_search.search.planner.routes import Router
+from construct_search.search.planner.ways import ways_to
 
 Item = TypeVar("Item")
 Motions = Complex[np.ndarray, "motions 2"]  # each is the factor and the shift of a similarity
@@ -70,9 +72,11 @@ def auxiliary_points(
     new = some_of([k for k in points if k >= len(known)], rng.integers(UNKNOWN_IN_FOCUS) + 1, rng)
     focus = np.array([*old, *new], int)
     prices = {"line": LINE_PRICE} | {name: rng.uniform(*PRICES) for name in PLAIN_TOOLS}
-    library = Library(seeds, focus, Settings(prices, ANALYSED, count, risk=FAR_FETCHED), rng)
+    library = Library(
+        seeds, focus, Settings(prices, prices, ANALYSED, count, risk=FAR_FETCHED), rng
+    )
     library.draw_all(subsets(focus[:0], 2), np.flatnonzero(seeds.kind == CIRCLE)[:UNKNOWN_IN_FOCUS])
-    found = library.crossings(must_need=True)
+    found = crossings(library, must_need=True)
     return found.a, (bits_in(library.all.needs) > 0)[found.inputs[:, :2]].all(1)
 
 
@@ -116,6 +120,6 @@ def similar_figure(
     if not len(motions):
         return []
     images = motions[:, :1] * figure + motions[:, 1:]
-    is_reached = np.isfinite(router.ways_to(images.ravel()).pair_costs[:, 0]).reshape(images.shape)
+    is_reached = ways_to(router, images.ravel()).is_reached.reshape(images.shape)
     best = np.argmax(is_reached.sum(1) + library.rng.random(len(images)))
     return [*map(Point, images[best].tolist())]

@@ -14,14 +14,14 @@ from construct_search.search.planner.candidates import (
     CIRCLE,
     CROSSING,
     MAX_CURVES,
-    Indices,
     known_candidates,
 )
+from construct_search.search.planner.keys import Indices
 from construct_search.search.planner.library import Library, Settings, subsets
-from construct_search.search.planner.routes import Ways
+from construct_search.search.planner.meetings import crossings
 from construct_search.search.planner.tools import NAMES, TOOLS
+from construct_search.search.planner.ways import Ways
 
-FOCUS = 12  # points; the tools' uses grow with its cube
 SPARE_POINTS = 2  # of those that were made on the way, that join the focus
 MAIN_CIRCLES = 6  # that get polars and radical axes
 TRIED_WAYS = 3  # to one aim; only the pen knows what a way shares with the others
@@ -55,14 +55,14 @@ class View:
             return np.array([index[n.key] for n in some if isinstance(n.shape, kind)], int)
 
         spare = rng.permutation(among(made, Point))[:SPARE_POINTS]
-        focus = np.array([*dict.fromkeys([*among(chosen, Point), *spare])][:FOCUS], int)
+        focus = np.array([*dict.fromkeys([*among(chosen, Point), *spare])][: settings.focus], int)
         self.pen, self._nodes = pen, dict(enumerate(nodes))
         self.spans = np.vstack([among(measured, Point).reshape(-1, 2), subsets(focus, 2)])
         self.library = Library(
             known_candidates([n.shape for n in nodes], needs), focus, settings, rng
         )
         self.library.draw_all(self.spans, among(chosen, Circle)[:MAIN_CIRCLES])
-        self.library.add_points(self.library.crossings())
+        self.library.add_points(crossings(self.library))
 
     def planned(self, candidate: int) -> Node:
         """Has the pen plan one of the library's objects."""
