@@ -162,7 +162,7 @@ def main(_: list[str]) -> None:
     keep_compiled_programs()
     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
         for program in ("tangram", "construct"):
-            _command(f"{program} --help", jitted, "--help")
+            _command(f"{program} --help", program, "--help")
         _tangram()
         _constructions()
         _guides()
