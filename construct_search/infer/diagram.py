@@ -62,5 +62,6 @@ class Diagram(NamedTuple):
     angles: tuple[MarkedAngle, ...] = ()
     ratios: tuple[Fraction, ...] = ()  # that a caption names, without saying of what
     degrees: tuple[Fraction, ...] = ()  # likewise
+    halves_area: bool = False  # whether a caption says that two areas are equal
     tidiness: float = 1.0  # how much rarer than by chance its author lets things touch unmeant
     is_sketch: bool = True  # so that a coincidence among its givens may be mere layout

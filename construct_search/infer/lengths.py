@@ -6,7 +6,15 @@ from fractions import Fraction
 import numpy as np
 
 from construct_search.infer.equations import Relation, Salience, raised
-from construct_search.infer.odds import POWERS, RATIOS, SHARES, Number, favouring, neighbours
+from construct_search.infer.odds import (
+    POWERS,
+    RATIOS,
+    SHARES,
+    Number,
+    favouring,
+    halving_areas,
+    neighbours,
+)
 from construct_search.infer.scene import MAIN, Group, Scene, stirs
 from construct_search.infer.terms import Term
 
@@ -43,6 +51,7 @@ def ratios(scene: Scene) -> Iterator[Relation]:
     a, b = np.nonzero(scene.is_worthwhile(shares))
     a, b, shares = *np.where(size[0, a] > size[0, b], (a, b), (b, a)), shares[a, b]
     table = favouring(RATIOS, [max(r, 1 / r) for r in scene.layout.diagram.ratios])
+    table = halving_areas(table) if scene.layout.diagram.halves_area else table
     ratio = size[0, a] / size[0, b]
     pairs, numbers = neighbours(table, ratio, scene.tolerance * ratio / size[0, b])
     odds = shares[pairs] * np.array([number.liking for number in table])[numbers]

@@ -28,6 +28,8 @@ CENTRE, CROSSING, TOUCHING_POINT, UNDRAWN_CROSSING = 0.7, 0.5, 0.3, 0.15
 SEGMENT_MIDDLE, PAIR_MIDDLE, FOOT, DIAGONAL_CROSSING = 0.15, 0.06, 0.02, 0.3
 PART, SPAN, JOIN, DISTANCE, CLEARANCE = 0.7, 0.25, 0.25, 0.1, 0.03
 
+LONELY = 2.5
+
 Weighted = list[tuple[Term, float]]
 
 
@@ -174,10 +176,20 @@ class Scene:
         return on @ on.T > 0
 
     @cached_property
+    def lonely(self) -> Float[np.ndarray, "points points"]:
+        """A dot that nothing is drawn through must be there for a reason that isn't drawn."""
+        points, circles = self.points, self.circles
+        off_rims = np.abs(points.at[0, :, None] - circles.at[0]) - circles.way[0].real
+        is_alone = (points.weights >= 1) & ~self.in_line.diagonal()
+        is_alone &= (np.abs(off_rims) > self.tolerance).all(1)
+        is_main = points.weights > CROSSING
+        return np.where(np.outer(is_alone, is_main) | np.outer(is_main, is_alone), LONELY, 1)
+
+    @cached_property
     def spans(self) -> Float[np.ndarray, "points points"]:
         """How readily the length between each two points is noticed."""
         weights, terms = self.points.weights, self.points.terms
-        spans = np.outer(weights, weights) * np.where(self.in_line, PART, SPAN)
+        spans = np.outer(weights, weights) * np.where(self.in_line, PART, SPAN * self.lonely)
         index = {root: k for k, root in enumerate(terms)}
         for ends in self.segments:
             if len(ends) == 2 and ends <= index.keys():
@@ -196,7 +208,11 @@ class Scene:
     def directions(self) -> Group:
         """The lines that are drawn, and those that would join two points."""
         points = self.points
-        weights = np.triu(np.outer(points.weights, points.weights) * ~self.in_line, 1) * JOIN
+        weights = (
+            np.triu(np.outer(points.weights, points.weights) * ~self.in_line, 1)
+            * JOIN
+            * self.lonely
+        )
         weights *= np.abs(points.at[0, :, None] - points.at[0]) > 2 * self.tolerance
         joins = self._pairs("join", weights, points, points)[:MAX_JOINS]
         return self.group([*zip(self.lines.terms, self.lines.weights, strict=True), *joins])

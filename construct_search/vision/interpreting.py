@@ -34,9 +34,9 @@ COMPUTED = Style(
     (Accuracy(0.02, 0), Accuracy(0.1, -2), Accuracy(0.35, -4), Accuracy(0.8, -5)), 0.4, 1
 )
 # Points on whole pixels have been rounded, and meet in exact coincidences that mean nothing.
-ON_PIXELS = Style((Accuracy(0.35, 0), Accuracy(0.8, -1.5)), 1.0, 40)
+ON_PIXELS = Style((Accuracy(0.35, 0), Accuracy(0.8, -1.5)), 1.0, 100)
 # A figure with marks or helping lines is an illustration, and was often placed by eye.
-ILLUSTRATED = Style((Accuracy(0.15, -1), Accuracy(0.35, 0), Accuracy(0.8, -1)), 1.0, 40)
+ILLUSTRATED = Style((Accuracy(0.15, -1), Accuracy(0.35, 0), Accuracy(0.8, -1)), 1.0, 100)
 ON_THE_GRID, MOSTLY = 0.06, 0.8
 END = 0.8  # the prominence of a corner that has no dot
 HELPER = 0.8
@@ -173,6 +173,7 @@ def diagram_of(figure: Measured) -> Diagram:
         lengths=tuple(_marked_lengths(figure, spots)),
         angles=tuple(_marked_angles(figure, len(spots))),
         ratios=tuple(p / q for p, q in ratios if p and q),
+        halves_area=bool(re.search(r"S\w?=S", text)),
         degrees=tuple(map(Fraction, re.findall(f"({_NUMBER})°", text))),
     )
 
