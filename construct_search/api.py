@@ -14,6 +14,8 @@ from construct_search.model.problem import TOOLS, Problem
 from construct_search.model.replay import BrokenStep
 from construct_search.model.statement import NoSuchFigure, Statement, statement_of
 from construct_search.model.steps import Part, Step
+from construct_search.model.suggestions import require_known
+from construct_search.model.tools import COUNTED_TOOLS
 from construct_search.solution import Solution, scope
 from construct_search.sources import Source, load, require_detectron2
 from construct_search.verification.applying import applied, is_checkable, towards_solution
@@ -103,6 +105,15 @@ def _every_solution(
     return replace(first, solutions=tuple(found), message=message)
 
 
+def _counted_tools(count: str, tools: Sequence[str] | None, statement: Statement) -> Sequence[str]:
+    """The tools whose uses are counted; none where those are only lines and circles."""
+    require_known("count", "score", [count], ("moves", "tools"))
+    require_known("tools", "tool", tools or (), COUNTED_TOOLS)
+    if tools:
+        return () if {*tools} <= {*TOOLS} else tools
+    return COUNTED_TOOLS if count == "tools" and {*statement.tools} == {*TOOLS} else ()
+
+
 def solve(
     source: Source,
     timeout: float | Deadline = 20.0,
@@ -115,6 +126,7 @@ def solve(
     watch: Callable[["Finding"], None] = lambda _: None,
     textbook: bool = False,
     find_all: bool = False,
+    count: str = "moves",
 ) -> Solution:
     """The shortest construction that is found in `timeout` seconds, or by Ctrl-C.
 
@@ -122,7 +134,8 @@ def solve(
     result of `from_text`. With `redraw`, Mask R-CNN reads the figure again after every move.
     `watch` is called often with the progress. With `textbook`, the construction is instead the
     plainest in named steps. With `find_all`, `solutions` has a construction for each solution of
-    the conditions. Raises `InputError` for an unusable input.
+    the conditions. With `count="tools"`, or a named tool among `tools`, each use of a tool counts
+    one, and `parts` lists the uses. Raises `InputError` for an unusable input.
     """
     if textbook and redraw:
         raise InputError("textbook and redraw cannot be combined")
@@ -134,16 +147,23 @@ def solve(
     statement = loaded if isinstance(loaded, Statement) else loaded.statement
     if not isinstance(loaded, Statement) and loaded.doubt:
         return Solution(loaded.status, statement, loaded.doubt)
-    statement = replace(statement, tools=tuple(tools)) if tools else statement
+    counted = _counted_tools(count, tools, statement)
+    if counted and (textbook or redraw):
+        raise InputError("named tools cannot be counted with textbook or redraw")
+    statement = replace(statement, tools=TOOLS if counted else tuple(tools or statement.tools))
     if statement.flaw:
         return Solution("ill_posed", statement, statement.flaw)
     perceive = _perceiver() if redraw else None
 
     def solved(exact: Statement, deadline: Deadline = deadline) -> Solution:
         with clock.paused():  # importing JAX
+            from construct_search.search.planner import fewest_tools
             from construct_search.search.portfolio import search
             from construct_search.textbook.teaching import teach
 
+        if counted:
+            limits = deadline, max_moves, free_points
+            return _solution(exact, *fewest_tools.search(exact, counted, *limits, watch))
         if textbook and set(exact.problem.tools) == set(TOOLS):  # every named tool needs both
             return _solution(exact, *teach(exact, deadline, max_moves, free_points, watch))
         finding = search(exact, deadline, max_moves, free_points, watch, perceive)

@@ -5,6 +5,7 @@ from argparse import ArgumentParser, Namespace
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from construct_search.model.tools import COUNTED_TOOLS
 from puzzle_io import commands
 from puzzle_io.batch import Report, run_batch, status_line
 from puzzle_io.cache import keep_compiled_programs
@@ -27,6 +28,7 @@ SOLVE_OPTIONS = (
     "max_moves",
     "free_points",
     "tools",
+    "count",
     "goal_color",
     "reader",
     "redraw",
@@ -68,7 +70,17 @@ def _solve_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("--max_moves", type=integer(), metavar="N", help="at most this many lines and circles")
     add("--free_points", type=integer(), metavar="N", help="at most this many free points")
-    add("--tools", type=_tool_list, help="line, circle or line,circle, instead of the problem's")
+    add(
+        "--tools",
+        type=_tool_list,
+        help=f"some of {','.join(COUNTED_TOOLS)}, instead of the problem's",
+    )
+    add(
+        "--count",
+        choices=["moves", "tools"],
+        default="moves",
+        help="what to have fewest of: lines and circles, or uses of any tool (default: moves)",
+    )
     add("--textbook", action="store_true", help="give a few named steps, not the fewest moves")
     add(
         "--all",

@@ -2,6 +2,7 @@
 
 import cmath
 import contextlib
+import random
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -13,7 +14,8 @@ from construct_search.model.replay import BrokenStep
 from construct_search.model.steps import ChoiceKind, Operation
 
 HELPERS = 3  # the cheapest points on a line, that are tried as a tool's helper
-PICKS = (0.3183099, 0.7390851, 0.5671433, 0.1234568)  # shares of a curve, in no simple relation
+PICKS = (0.3, 0.75, 0.55, 0.12)  # shares of a curve, about where its points are picked
+SCATTER = 0.05  # about those shares, so that two picks are never related by chance
 SKEW = 1 + 0.731j  # a direction that no line is square to by design, which orients all of them
 
 Key = tuple[str, int, int, int]
@@ -64,6 +66,7 @@ class Pen:
         self.drawn = 0  # the moves that are paid for already
         self._best = {node.key: node for node in self.given.values() if not node.is_piece}
         self._pieces = [node for node in self.given.values() if node.is_piece]
+        self._rng = random.Random(0)
         self._bits: dict[Key, int] = {}
         self._on: dict[Key, dict[Key, None]] = defaultdict(dict)  # a curve's points, in order
 
@@ -210,9 +213,12 @@ class Pen:
         keys.update({p.key: None for p in self.marked if abs(shape.offset(p.at)) < near})
         points = sorted((self._best[key] for key in keys), key=self.cost)
         lacking = at_least - sum(bool(curve.op) or not self.cost(point) for point in points)
-        picks = (self.free_point(_spot(shape, share), curve) for share in PICKS)
-        fresh = (point for point in picks if point not in points)
-        return sorted([*points, *(next(fresh) for _ in range(lacking))], key=self.cost)
+        shares = (share + self._rng.uniform(-SCATTER, SCATTER) for share in PICKS)
+        spots = [_spot(shape, share) for share in shares] if lacking > 0 else []
+        for _ in range(lacking):
+            spot = max(spots, key=lambda at: min((abs(at - p.at) for p in points), default=0))
+            points.append(self.free_point(spot, curve))
+        return sorted(points, key=self.cost)
 
     def helpers(self, straight: Node, near: Node) -> tuple[Node, list[Node]]:
         """A straight, which is extended as needed, and the points on it to work from."""

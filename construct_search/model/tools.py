@@ -159,3 +159,5 @@ NAMED_TOOLS = {
         words="Carry the length from {0} to {1} over to {2}, as the radius of the circle {id}.",
     ),
 }
+# Those that count one each in the game Euclidea's other score. A midpoint takes two of them.
+COUNTED_TOOLS = tuple(name for name in NAMED_TOOLS if name != "midpoint")

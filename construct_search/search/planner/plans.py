@@ -15,7 +15,7 @@ from construct_search.model.statement import Statement
 from construct_search.model.steps import Step
 from construct_search.search.planner.attempt import Attempt, Style
 from construct_search.search.planner.candidates import MAX_CURVES
-from construct_search.search.planner.task import Task, task_of
+from construct_search.search.planner.task import task_of
 from construct_search.search.planner.tools import prices_in_moves
 
 FREE_POINTS = 8  # at most, unless the user says otherwise
@@ -46,17 +46,18 @@ def attempts(
     statement: Statement,
     goals: Sequence[Sequence[Shape]],
     prices: Mapping[str, float],
-    new_pen: Callable[[Task], Pen],
+    kind_of_pen: type[Pen],
     limit: Callable[[], int],
     free_points: int,
-    rng: np.random.Generator,
+    seed: int = 0,
 ) -> Iterator[Attempt | None]:
     """Endless. It pauses with None after each round, and with each attempt that succeeds."""
+    rng = np.random.default_rng(seed)
     tasks = itertools.cycle(task_of(statement, goal) for goal in goals)
     for turn, task in enumerate(tasks):
         style = _style(turn, prices, statement.is_family, rng)
         style = style._replace(limit=min(limit(), MAX_CURVES), free_points=free_points)
-        attempt = Attempt(task, style, new_pen(task), rng)
+        attempt = Attempt(task, style, kind_of_pen(task.given, 1.0), rng)
         for _ in range(MAX_ROUNDS):
             if not attempt.missing or not attempt.advance():
                 break
@@ -81,17 +82,8 @@ def plans(
 
     It is endless, and pauses with None after each round.
     """
-    for attempt in attempts(
-        statement,
-        goals or statement.problem.goals,
-        prices_in_moves(statement.tools),
-        lambda task: Pen(task.given, 1.0),
-        limit,
-        free_points,
-        np.random.default_rng(seed),
-    ):
-        steps = (
-            outside(attempt.task.frame, steps_of(attempt.pen, attempt.results)) if attempt else ()
-        )
-        is_allowed = attempt and sum(step.op == "free_point" for step in steps) <= free_points
-        yield steps if is_allowed else None
+    goals, prices = goals or statement.problem.goals, prices_in_moves(statement.tools)
+    for attempt in attempts(statement, goals, prices, Pen, limit, free_points, seed):
+        steps = steps_of(attempt.pen, attempt.results) if attempt else ()
+        is_allowed = sum(step.op == "free_point" for step in steps) <= free_points
+        yield outside(attempt.task.frame, steps) if attempt and is_allowed else None
