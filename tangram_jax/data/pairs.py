@@ -5,17 +5,14 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-from jaxtyping import UInt8
 
 from puzzle_io import InputError
 from puzzle_io.outcome import naming
 from puzzle_io.pictures import open_picture
 from tangram_jax.geometry.convex import outlines_of
 from tangram_jax.geometry.pieces import CORNERS, Poses
-from tangram_jax.geometry.raster import Mask, paint
-from tangram_jax.render.cuts import LEG, SIZE
-
-CUT = 3  # pixels
+from tangram_jax.geometry.raster import Mask
+from tangram_jax.render.cuts import LEG, SIZE, Masks, piece_masks, with_cuts
 
 # The pattern and the solution folders of each split: the paper's, TANGAN's, and a user's own.
 LAYOUTS = (
@@ -26,17 +23,14 @@ LAYOUTS = (
         for split in ("train", "validation", "test")
     },
 )
+MID_GREY = 127
 LIGHT_PIECE = 15  # TANGAN's darkest piece is 31
 
 
-def draw_pair(poses: Poses) -> tuple[Mask, Mask, UInt8[np.ndarray, "pieces size size"]]:
+def draw_pair(poses: Poses) -> tuple[Mask, Mask, Masks]:
     """The pattern, the solution and a mask for each piece, for poses about the origin."""
-    outlines = outlines_of(CORNERS, poses, 1.0) * LEG + SIZE / 2
-    masks = np.zeros((len(poses), SIZE, SIZE), np.uint8)
-    for mask, outline in zip(masks, outlines, strict=True):
-        paint(mask, [outline], 255)
-    inner = cv2.getStructuringElement(cv2.MORPH_RECT, (CUT, CUT))
-    return masks.max(0), np.max([cv2.erode(mask, inner) for mask in masks], 0), masks
+    masks = piece_masks(outlines_of(CORNERS, poses, 1.0) * LEG + SIZE / 2, (SIZE, SIZE))
+    return masks.max(0), with_cuts(masks, LEG), masks
 
 
 def _by_stem(folder: Path) -> dict[str, Path]:
@@ -67,7 +61,7 @@ def find_pairs(root: Path) -> dict[str, dict[str, tuple[Path, Path]]]:
 def _light_on_black(path: Path, level: int) -> Mask:
     with naming(path):
         grey = open_picture(path).max(2)
-    if np.median(np.r_[grey[0], grey[-1], grey[:, 0], grey[:, -1]]) > 127:
+    if np.median(np.r_[grey[0], grey[-1], grey[:, 0], grey[:, -1]]) > MID_GREY:
         grey = ~open_picture(path).min(2)
     margins = [((extra := max(grey.shape) - n) // 2, extra - extra // 2) for n in grey.shape]
     square = np.pad(grey > level, margins).astype(np.uint8) * 255
@@ -77,4 +71,4 @@ def _light_on_black(path: Path, level: int) -> Mask:
 def read_pairs(pairs: dict[str, tuple[Path, Path]]) -> Iterator[tuple[str, Mask, Mask]]:
     """Each pair's name, pattern and solution, at the paper's size and in its look."""
     for name, (pattern, solution) in pairs.items():
-        yield name, _light_on_black(pattern, 127), _light_on_black(solution, LIGHT_PIECE)
+        yield name, _light_on_black(pattern, MID_GREY), _light_on_black(solution, LIGHT_PIECE)

@@ -20,8 +20,7 @@ Faults = Iterator[tuple[int, str]]  # the index of a piece, and what is wrong wi
 MAX_DEFORMATION = 0.01  # legs, on any side or diagonal
 STEPS_PER_LIMIT = 14  # how finely the deviation is sampled
 NAMED_OVERLAP = 0.25  # of the worst overlap: lesser ones go unmentioned
-EXACT_DEVIATION = 1e-4  # legs, and
-EXACT_AREA = 1e-7  # of the area: what is left of an exact fit by rounding and by sealing cracks
+EXACT = 2e-5  # legs, and of the area: what writing coordinates with six digits does to a fit
 
 
 @dataclass(frozen=True)
@@ -108,9 +107,9 @@ def _fit(pieces: Sequence[Placed], leg: float, silhouette: Silhouette, limits: L
     if iou < limits.iou and not faults:
         faults.append(f"the fit is too loose: pieces and silhouette share {iou:.0%} of their area")
     deviation = max(outside, bare) / leg
-    if deviation < EXACT_DEVIATION and 1 - iou < EXACT_AREA:
+    if max(deviation, 1 - iou) < EXACT:
         return Fit(1.0, 0.0, (), 0.0)
-    return Fit(float(min(iou, 1 - EXACT_AREA)), float(overlap), tuple(faults), deviation)
+    return Fit(float(min(iou, 1 - EXACT)), float(overlap), tuple(faults), deviation)
 
 
 def fit_of(
