@@ -5,13 +5,10 @@ import functools
 import shutil
 from pathlib import Path
 
-import pypdfium2
 from playwright.sync_api import sync_playwright
 
 from construct_search.api import method_of
 from construct_search.render.guide import drawings
-
-PAPERS = ("A4", "Letter")
 
 
 @contextlib.contextmanager
@@ -36,10 +33,6 @@ def visit(page, html, folder):
 
 def guide_files(construction):
     return drawings(construction, "guide", "svg", guide=True)
-
-
-def printed(page, paper):
-    return list(pypdfium2.PdfDocument(page.pdf(format=paper)))
 
 
 def middle_of(locator):

@@ -16,7 +16,7 @@ STEPS, GEOGEBRA = "-steps", ".ggb"
 
 def _figure(draft: Draft, stage: int | None = None) -> Drawing:
     if stage is None:
-        scene = scenes.finished(draft)
+        scene = scenes.finished(draft, names_curves=True)  # the printed steps refer to them
     else:
         scene = scenes.by_move(draft.construction)[: stage + 1][-1]
     return draw_scenes(draft, [scene], Frame())[0]

@@ -100,7 +100,7 @@ def _cutters(base: Straight, notable: dict[int, Shape]) -> tuple[int, ...]:
 def _lengths(
     shapes: Sequence[Shape], notable: dict[int, Shape], spans: Sequence[tuple[int, ...]]
 ) -> Iterator[tuple[float, EqualParts]]:
-    """Each span that is drawn, once, with the length of its parts."""
+    """Each span that is drawn, once, with the length of its parts. Two points need a cutter."""
     seen: list[Straight] = []
     for ends in spans:
         base = EqualParts(ends, ()).base(shapes)
@@ -109,7 +109,8 @@ def _lengths(
         if is_drawn and not any(covers(other, base, size) for other in seen):
             seen.append(base)
             cutters = _cutters(base, notable)
-            yield size / (len(cutters) + 1), EqualParts(ends, cutters)
+            if cutters or len(ends) == 1:
+                yield size / (len(cutters) + 1), EqualParts(ends, cutters)
 
 
 def _equal_lengths(lengths: list[tuple[float, EqualParts]]) -> Iterator[list[EqualParts]]:

@@ -6,6 +6,7 @@ import numpy as np
 from jaxtyping import Complex, Float
 
 Places = Complex[np.ndarray, "n"]
+Costs = Float[np.ndarray, "n"]
 
 # In ems: the height of a name.
 LETTER_WIDTH = 0.6
@@ -34,12 +35,16 @@ def _spots(path: Places, half: complex, gap: float) -> Places:
     return np.r_[path[picks] + sideways, path[picks] - sideways]
 
 
-def _crowding(spots: Places, half: complex, others: Places, em: float) -> Float[np.ndarray, "n m"]:
-    apart = spots[:, None] - others
-    clear = np.hypot(
-        (np.abs(apart.real) - half.real).clip(0), (np.abs(apart.imag) - half.imag).clip(0)
+def _crowding(spots: Places, half: complex, others: Places, costs: Costs, em: float) -> Costs:
+    """What each spot costs for the places within an em of a name there."""
+    across, down = (
+        np.abs(part(spots).astype(np.float32)[:, None] - part(others).astype(np.float32))
+        for part in (np.real, np.imag)
     )
-    return (1 - clear / em).clip(0) ** 4
+    near = spot, other = np.nonzero((across < half.real + em) & (down < half.imag + em))
+    clear = np.hypot(np.maximum(across[near] - half.real, 0), np.maximum(down[near] - half.imag, 0))
+    shares = np.maximum(1 - clear / em, 0) ** 4
+    return np.bincount(spot, shares * costs[other], len(spots)).astype(float)
 
 
 def name_places(
@@ -64,7 +69,7 @@ def name_places(
             off = spots - corner / 2
             is_cut = np.abs(off.real) + half.real > corner.real / 2
             is_cut |= np.abs(off.imag) + em / 2 > corner.imag / 2
-            cost = _crowding(spots, half, others, em) @ costs + FRAME_COST * is_cut
+            cost = _crowding(spots, half, others, costs, em) + FRAME_COST * is_cut
             cost[len(spots) // 2 :] += STRAYING_COST
             places[name] = complex(spots[cost.argmin()])
         others = np.r_[others, places[name] + _stretched(_ACROSS_A_NAME, half)]

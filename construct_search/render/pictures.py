@@ -29,16 +29,24 @@ def _pieces(elements: Iterable[Element]) -> list[Piece]:
     return [piece for e in elements if "compass" not in e.looks for piece in e.pieces]
 
 
-def box_for(draft: Draft, scene: Scene | None = None) -> Box:
-    """Around all that is nearby, and whatever else a scene uses."""
-    focus, elements = focus_of(draft), draft.bare_elements
-    pieces = [
-        piece for piece in _pieces(elements) if all(focus.offset(at) < 0 for at in extremes(piece))
-    ]
-    if scene and scene.start < scene.end:
-        used = _pieces(e for e in elements if e.name in scene.mentioned)
-        pieces += [piece for piece in used if piece not in pieces]
-    return box_of(pieces)
+def boxes_for(draft: Draft, scenes: Sequence[Scene]) -> list[Box]:
+    """For each scene, the box around all that is nearby, and whatever else the scene uses."""
+    focus, near, far = focus_of(draft), list[Piece](), list[tuple[str, Piece]]()
+    for element in draft.bare_elements:
+        for piece in _pieces([element]):
+            if all(focus.offset(at) < 0 for at in extremes(piece)):
+                near.append(piece)
+            else:
+                far.append((element.name, piece))
+    usual = box_of(near)
+    corners = [Point(usual.middle + side * usual.size / 2) for side in (-1, 1)]
+    used = ([p for name, p in far if name in s.mentioned and s.start < s.end] for s in scenes)
+    return [box_of([*corners, *pieces]) if pieces else usual for pieces in used]
+
+
+def box_for(draft: Draft) -> Box:
+    """Around all that is nearby."""
+    return boxes_for(draft, [Scene()])[0]
 
 
 class Frame(NamedTuple):
@@ -112,7 +120,7 @@ def layout_of(draft: Draft, frame: Frame, view: View) -> Layout:
 
 def draw_scenes(draft: Draft, scenes: Sequence[Scene], frame: Frame) -> list[Drawing]:
     """One picture for each scene."""
-    boxes = [box_for(draft, scene) for scene in scenes]
+    boxes = boxes_for(draft, scenes)
     layouts = {box: layout_of(draft, frame, frame.view_of(box)) for box in set(boxes)}
     return [layouts[box].draw(scene) for box, scene in zip(boxes, scenes, strict=True)]
 

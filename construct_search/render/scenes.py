@@ -36,10 +36,11 @@ def _after(previous: Scene, steps: Sequence[Step], caption: str, part: int) -> S
     return Scene(previous.end, previous.end + len(steps), tuple(mentioned), caption, part=part)
 
 
-def finished(draft: Draft) -> Scene:
+def finished(draft: Draft, names_curves: bool = False) -> Scene:
     """The figure at the end, with nothing standing out but the goal."""
-    count = len(draft.construction.steps)
-    return Scene(count, count, tuple(sorted(draft.notable)))
+    construction = draft.construction
+    named = sorted(draft.notable) if names_curves else construction.reaching
+    return Scene(len(construction.steps), len(construction.steps), tuple(named))
 
 
 def by_move(construction: Construction) -> list[Scene]:

@@ -54,7 +54,8 @@ def test_it_steps_with_keys_and_buttons_and_keeps_words_as_text(player):
     page.keyboard.press("End")
     assert page.is_disabled("#next")
     assert page.inner_text("#caption").startswith("The answer is")
-    assert page.inner_text("header").count(HOSTILE[:-1]) == 3
+    assert page.inner_text("header").count(HOSTILE[:-1]) == 2
+    assert page.inner_text("#words .note").startswith(f"Assumed: {HOSTILE[:-1]}")
     assert (page.title()[:-1], page.locator("img").count()) == (HOSTILE[:-1], 0)
 
 
