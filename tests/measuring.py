@@ -91,3 +91,24 @@ def mark_faults(figure, scene, letters, slack=3):
     if set(read) != set(letters.values()) or not all(is_at(read[n], p) for p, n in letters.items()):
         faults.append("letters")
     return faults
+
+
+def level_faults(figure, problem):
+    """The same for a real level, drawn within the judge's 4 pixels of one of its goals.
+
+    Its goal may leave out what lies on a given, or be drawn with more dots.
+    """
+    given = list(problem.given.values())
+    read_given, read_goal, _ = shapes_in(figure)
+    new = [
+        r
+        for r in read_goal
+        if not isinstance(r, Point) and all(gap(g, r, False) > 4 for g in given)
+    ]
+
+    def of_goal(goal):
+        lost = [f for f in differences(goal, read_goal, 5, False) if f.startswith("lost")]
+        return lost + [f for f in differences(goal, new, 5, False) if f.startswith("added")]
+
+    doubts = [figure.doubt] if figure.doubt else []
+    return doubts + differences(given, read_given, 4) + min(map(of_goal, problem.goals), key=len)

@@ -81,9 +81,12 @@ def curve_of(carrier: Carrier) -> Curve:
 
 def crossings(first: Carrier, second: Carrier) -> list[complex]:
     """Where two carriers cross steeply enough for the place to be definite."""
-    shallowest = 3 * SHALLOWEST if first.radius or second.radius else SHALLOWEST
+    is_curved = first.radius or second.radius
+    if not is_curved and abs((first.direction / second.direction).imag) <= SHALLOWEST:
+        return []
     return [
         at
         for at in meeting_points(curve_of(first), curve_of(second), FIGURE_SIZE)
-        if abs((first.normal(np.array(at)) / second.normal(np.array(at))).imag) > shallowest
+        if not is_curved
+        or abs((first.normal(np.array(at)) / second.normal(np.array(at))).imag) > 3 * SHALLOWEST
     ]

@@ -1,22 +1,24 @@
-"""What a diagram leaves to custom: which ends are points, and what a dashed stroke is.
+"""What a diagram leaves to custom: which ends are points, and what a dashed or thin stroke is.
 
 Where custom allows several meanings, they are listed with the one that gives least first. A
 problem that can be solved from fewer givens can be solved from more, but not the other way round.
 """
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from construct_search.vision.fit.joining import Conventions, joined_figure
+from construct_search.vision.fit.joining import Ends, joined_figure
 from construct_search.vision.fit.refitting import Fitted
-from construct_search.vision.fit.runs import Tone
+from construct_search.vision.fit.runs import Run, Tone
 from construct_search.vision.measured import Measured
+from construct_search.vision.preprocess.rings import Dot
 from puzzle_io import InputError
 
 MAX_MEANINGS = 8
 NO_GOAL = "the picture has no goal: nothing is drawn in colour or dashed (givens are black)"
+ALL_POINTS = Ends(at_corners=True, of_givens=True, of_goal=True)
 
 
 def _stops_in_the_open(figure: Measured) -> bool:
@@ -25,58 +27,78 @@ def _stops_in_the_open(figure: Measured) -> bool:
     return any(spot.role == "end" and len(spot.curves) == 1 for spot in ends)
 
 
-def _end_conventions(fitted: Fitted, dashed: Tone) -> Iterator[Conventions]:
+def _ends(fitted: Fitted) -> Iterator[Ends]:
     """Where given points have dots, an end without one is no point."""
     is_hollow = any(dot.is_hollow for dot in fitted.dots)
     is_dotted = is_hollow or any(dot.is_given for dot in fitted.dots)
-    literal = Conventions(dashed, corners_are_given=True, givens_end=True, goals_end=True)
-    is_cropped = _stops_in_the_open(joined_figure(fitted, literal)[0])
-    yield Conventions(
-        dashed, not is_dotted, givens_end=False, goals_end=not (is_hollow or is_cropped)
-    )
+    is_cropped = _stops_in_the_open(joined_figure(fitted, ALL_POINTS)[0])
+    yield Ends(at_corners=not is_dotted, of_givens=False, of_goal=not (is_hollow or is_cropped))
     if is_cropped and not is_dotted:
-        yield literal
+        yield ALL_POINTS
+
+
+def _is_doubtful(run: Run) -> bool:
+    return run.tone == Tone.THIN or (run.tone == Tone.BLACK and run.is_dashed)
+
+
+def _tones(fitted: Fitted) -> Iterator[Fitted]:
+    """Thin and dashed black strokes as helpers, and then as givens."""
+    for tone in (Tone.GREY, Tone.BLACK) if any(map(_is_doubtful, fitted.runs)) else (Tone.GREY,):
+        runs = [run._replace(tone=tone) if _is_doubtful(run) else run for run in fitted.runs]
+        yield fitted._replace(runs=runs)
+
+
+def _with_dashed_goal(fitted: Fitted) -> Fitted:
+    """In a picture of one colour the dashed strokes are the goal, or the darkest of them."""
+    tones = [run.tone for run in fitted.runs if run.is_dashed]
+    if not tones:
+        raise InputError(NO_GOAL)
+    palest = min(max(tones), Tone.THIN)
+    runs = [
+        run._replace(tone=Tone.GOAL) if run.is_dashed and run.tone >= palest else run
+        for run in fitted.runs
+    ]
+    return fitted._replace(runs=runs)
+
+
+def _holds(run: Run, dot: Dot) -> bool:
+    """Whether a dot is on a stroke, or is its centre."""
+    carrier = run.stroke.carrier
+    is_centre = carrier.radius and abs(carrier.origin - dot.at) < dot.radius
+    return bool(is_centre or abs(carrier.offset(np.array(dot.at))) < dot.radius)
+
+
+def _gives_away(goal: Sequence[Run], dots: Sequence[Dot]) -> bool:
+    """Whether every stroke of the goal could simply be drawn through the given dots."""
+    given = [dot for dot in dots if dot.is_given]
+    lines = [run for run in goal if not run.stroke.carrier.radius]
+    return len(lines) == len(goal) and all(sum(_holds(r, d) for d in given) > 1 for r in lines)
 
 
 def _goal_dots(fitted: Fitted) -> Iterator[Fitted]:
     """In one colour, a dot on the dashed goal may be given or may be part of the goal."""
-    plain = Conventions(Tone.GOAL, corners_are_given=True, givens_end=True, goals_end=True)
-    figure, runs = joined_figure(fitted, plain)
-    at = np.array([dot.at for dot in fitted.dots], complex)
-    radii = np.array([dot.radius for dot in fitted.dots])
-    on = np.array([np.abs(run.stroke.carrier.offset(at)) < radii for run in runs])
-    is_goal = np.array([trace.is_goal for trace in figure.traces])
-    is_given = np.array([trace.is_given for trace in figure.traces])
-    is_line = np.array([not run.stroke.carrier.radius for run in runs])
+    figure, runs = joined_figure(fitted, ALL_POINTS)
+    goal, solid = ([run for run in runs if run.tone == tone] for tone in (Tone.GOAL, Tone.BLACK))
     certain = {end for trace in figure.traces if trace.is_given for end in trace.ends}
-    open_dots = [k for k in np.flatnonzero(on[is_goal].any(0)) if k not in certain]
-    open_dots.sort(
-        key=lambda k: on[is_given, k].any()
-    )  # a lone point is likelier given than a foot
-    for count in range(len(open_dots) + 1):
-        for given in itertools.combinations(open_dots, count):
-            is_sought = np.isin(np.arange(len(at)), list(set(open_dots) - set(given)))
-            lines = on[is_goal & is_line]
-            is_drawn_for_us = (lines[:, ~is_sought].sum(1) > 1) & lines[:, list(given)].any(1)
-            if not (len(lines) == is_goal.sum() and is_drawn_for_us.all()):
-                dots = [
-                    d._replace(is_goal=bool(g)) for d, g in zip(fitted.dots, is_sought, strict=True)
-                ]
-                yield fitted._replace(dots=dots)
+    on_goal = [k for k, dot in enumerate(fitted.dots) if any(_holds(run, dot) for run in goal)]
+    # A lone point is likelier to be given than the foot of a line is.
+    uncertain = sorted(
+        set(on_goal) - certain, key=lambda k: any(_holds(run, fitted.dots[k]) for run in solid)
+    )
+    choices = (c for n in range(len(uncertain) + 1) for c in itertools.combinations(uncertain, n))
+    for given in itertools.islice(choices, MAX_MEANINGS):
+        sought = set(uncertain) - set(given)
+        dots = [dot._replace(is_goal=k in sought) for k, dot in enumerate(fitted.dots)]
+        if not given or not _gives_away(goal, dots):
+            yield fitted._replace(dots=dots)
 
 
-def _meanings(fitted: Fitted) -> Iterator[tuple[Fitted, Conventions]]:
-    is_dashed = any(run.is_dashed and run.tone == Tone.BLACK for run in fitted.runs)
-    if any(dot.is_goal for dot in fitted.dots) or any(run.tone == Tone.GOAL for run in fitted.runs):
-        for dashed in (Tone.GREY, Tone.BLACK) if is_dashed else (Tone.GREY,):
-            yield from ((fitted, ends) for ends in _end_conventions(fitted, dashed))
-    elif is_dashed:
-        for dotted in _goal_dots(fitted):
-            yield from ((dotted, ends) for ends in _end_conventions(fitted, Tone.GOAL))
-    else:
-        raise InputError(NO_GOAL)
-
-
-def meanings_of(fitted: Fitted) -> Iterator[tuple[Fitted, Conventions]]:
+def meanings_of(fitted: Fitted) -> Iterator[tuple[Fitted, Ends]]:
     """The ways to take a fitted figure, in the order in which to try them."""
-    return itertools.islice(_meanings(fitted), MAX_MEANINGS)
+    if any(dot.is_goal for dot in fitted.dots) or any(run.tone == Tone.GOAL for run in fitted.runs):
+        figures = _tones(fitted)
+    else:
+        toned = _tones(_with_dashed_goal(fitted))
+        figures = (dotted for figure in toned for dotted in _goal_dots(figure))
+    meanings = ((figure, ends) for figure in figures for ends in _ends(figure))
+    return itertools.islice(meanings, MAX_MEANINGS)

@@ -1,13 +1,20 @@
 """From a picture to a measured figure, and on to an exact problem."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 
 from construct_search.infer.reading import Reading
 from construct_search.vision.customs import meanings_of
 from construct_search.vision.fit.joining import joined_figure
-from construct_search.vision.fit.leftovers import leftovers, unexplained, without_arrowheads
+from construct_search.vision.fit.leftovers import (
+    leftovers,
+    missed_dot,
+    unexplained,
+    without_arrowheads,
+)
 from construct_search.vision.fit.proposals import Proposals, pale_carriers, propose
-from construct_search.vision.fit.refitting import refitted
+from construct_search.vision.fit.refitting import Fitted, refitted
+from construct_search.vision.fit.runs import Tone
+from construct_search.vision.fit.sifting import without_hatching
 from construct_search.vision.interpreting import interpret
 from construct_search.vision.marks.marking import marked
 from construct_search.vision.measured import Measured
@@ -21,6 +28,21 @@ from puzzle_io.pictures import PictureLike, open_picture
 Reader = Callable[[Ink], Proposals]
 
 
+def _doubt(ink: Ink, fitted: Fitted, strays: Sequence[complex | None]) -> str:
+    """Why the figure may not be all that is drawn, if there is a reason."""
+
+    def place(at: complex) -> str:
+        return f"({at.real * ink.scale:.0f}, {at.imag * ink.scale:.0f})"
+
+    for run in fitted.runs:
+        if run.is_worn and run.tone != Tone.GREY:
+            return f"the stroke through {place(run.stroke.support[0])} is too broken to be read"
+    for at in strays:
+        if at is not None:
+            return f"the mark near {place(at)} was not read as a point, a line or a circle"
+    return ""
+
+
 def figures_in(
     picture: PictureLike,
     goal_color: str | None = None,
@@ -29,6 +51,7 @@ def figures_in(
 ) -> Iterator[Measured]:
     """What a diagram shows. There are several figures only where custom allows several meanings."""
     pixels = laid_flat(open_picture(picture))
+    deadline.check()
     ink, rings, words = tidied(ink_of(pixels, goal_color))
     deadline.check()
     carriers, dots = reader(ink)
@@ -36,14 +59,12 @@ def figures_in(
     fitted = refitted(ink, Proposals(carriers + pale_carriers(ink, carriers), dots), rings)
     if not fitted.dots and not fitted.runs:
         raise InputError(NO_GEOMETRY)
+    missed = None if reader is propose else missed_dot(ink, fitted)
     fitted, patches = without_arrowheads(fitted, leftovers(ink, fitted))
-    for meant, conventions in meanings_of(fitted):
+    for meant, ends in meanings_of(fitted._replace(runs=without_hatching(ink, fitted.runs))):
         deadline.check()
-        figure, left = marked(ink, meant, *joined_figure(meant, conventions), patches, words)
-        doubt = ""
-        if (stray := unexplained(ink, left)) is not None:
-            x, y = stray.real * ink.scale, stray.imag * ink.scale
-            doubt = f"the mark near ({x:.0f}, {y:.0f}) was not read as a point, a line or a circle"
+        figure, left = marked(ink, meant, *joined_figure(meant, ends), patches, words)
+        doubt = _doubt(ink, meant, [missed, unexplained(ink, left, fitted.dots)])
         yield figure._replace(size=(pixels.shape[1], pixels.shape[0]), scale=ink.scale, doubt=doubt)
 
 

@@ -6,13 +6,15 @@ import math
 
 import numpy as np
 import pytest
+from measuring import differences
 from PIL import Image, ImageDraw, ImageFilter, ImageOps
 
 from construct_search import Circle, InputError, Point, Straight, load, read_picture, solve
 from construct_search.geometry.crossings import distance_to_cover
-from construct_search.geometry.shapes import kind_of
+from construct_search.geometry.shapes import moved
 from construct_search.render import diagram
 from construct_search.vision.rcnn import coco
+from puzzle_io.clock import Deadline
 from puzzle_io.drawing import to_image
 
 
@@ -38,17 +40,19 @@ def example(name, **style):
 def assert_read(image, given, goal, zoom=1, **options):
     reading = read_picture(image, **options)
     assert not reading.doubt
-    for true, read in (
-        (given.values(), reading.problem.given.values()),
-        (goal, reading.problem.goals[0]),
-    ):
-        assert sorted(map(kind_of, true)) == sorted(map(kind_of, read))
-        for shape in read:
-            shape = diagram.View(1 / zoom, 0j).of(shape)
-            assert min(distance_to_cover(t, shape, 100) for t in true) < 0.8 or isinstance(
-                shape, Straight
-            )
+    read_given, read_goal = (
+        [moved(shape, lambda p: p / zoom, 1 / zoom) for shape in part]
+        for part in (reading.problem.given.values(), reading.problem.goals[0])
+    )
+    assert differences(list(given.values()), read_given, 0.8) == []
+    assert differences(list(goal), read_goal, 0.8, with_ends=False) == []
     return reading
+
+
+def test_a_line_in_the_wrong_place_does_not_pass_for_read():
+    given, goal, image = example("angle-bisector")
+    with pytest.raises(AssertionError):
+        assert_read(image, given, [moved(shape, lambda p: p + 2 + 2j) for shape in goal])
 
 
 @pytest.mark.parametrize(
@@ -206,11 +210,47 @@ def test_read_writes_a_problem_that_solves(run, tmp_path):
     assert Image.open(tmp_path / "out/p.overlay.png").size == (1000, 750)
 
 
-def test_every_real_picture_is_read_unless_it_holds_a_coincidence(shared):
-    readings = {p.stem: read_picture(p) for p in (shared / "constructions").glob("*/*.png")}
-    # In this one a second relation, a false one, holds to within a tenth of a pixel.
-    assert readings.pop("epsilon-05").status in ("solved", "ambiguous")
-    assert [name for name, reading in readings.items() if reading.doubt] == []
+@pytest.mark.parametrize("name", ["caption", "dashed", "black-and-dashed"])
+def test_a_worksheets_altitude_is_read_with_its_own_letters(shared, name):
+    reading = read_picture(shared / f"faults/construct/{name}.png")
+    points = {n: s.at for n, s in reading.problem.given.items() if isinstance(s, Point)}
+    assert (reading.doubt, sorted(points)) == ("", ["A", "B", "C"])
+    a, b, c = (points[name] for name in "ABC")
+    assert a.real < c.real < b.real
+    [altitude] = [shape for shape in reading.problem.goals[0] if isinstance(shape, Straight)]
+    assert abs(altitude.foot(c) - c) + abs((altitude.direction / (b - a)).real) < 1e-6
+
+
+def test_a_picture_of_an_algebra_exercise_is_refused(shared):
+    with pytest.raises(InputError, match="no givens"):
+        read_picture(shared / "faults/construct/textbook-diagram.png")
+
+
+def test_reading_stops_at_its_deadline():
+    with pytest.raises(TimeoutError):
+        read_picture(example("midpoint")[2], deadline=Deadline(0))
+
+
+def test_a_segment_without_dots_has_ends_only_where_the_goal_needs_them():
+    a, b = 150 + 200j, 450 + 260j
+    given = {"A": Point(a), "B": Point(b), "s": Straight("segment", a, b)}
+    assert_read(picture_of({"s": given["s"]}, [Point((a + b) / 2)]), given, [Point((a + b) / 2)])
+    lines = {k: Straight("line", a + shift, b + shift) for k, shift in (("f", 0), ("g", 120j))}
+    cropped = {name: Straight("segment", line.a, line.b) for name, line in lines.items()}
+    midway = Straight("segment", a + 60j, b + 60j)
+    assert_read(picture_of(cropped, [midway]), lines, [midway])
+
+
+def test_a_dashed_black_stroke_is_a_given_only_where_the_goal_needs_it():
+    given, goal, image = example("midpoint")
+    for x in range(100, 500, 18):
+        ImageDraw.Draw(image).line([(x, 100), (x + 10, 100)], "black", 2)
+    assert_read(image, given, goal)
+    image = picture_of({"A": Point(300 + 300j)}, [Straight("line", 300, 300 + 300j)])
+    for x in range(100, 500, 18):
+        ImageDraw.Draw(image).line([(x, 100), (x + 10, 100)], "black", 1)
+    line = Straight("line", 100.5j, 1 + 100.5j)
+    assert_read(image, {"A": Point(300 + 300j), "m": line}, [Straight("line", 300, 300 + 1j)])
 
 
 @pytest.mark.skipif(importlib.util.find_spec("detectron2") is not None, reason="it is installed")

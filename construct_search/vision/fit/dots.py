@@ -129,7 +129,7 @@ def refitted_dots(
     found = [_refit_dot(ink, guess, strokes) or _refit_dot(ink, guess, ending) for guess in guesses]
     radii = [dot.radius for dot in rings or found if dot]
     radius = float(np.median(radii or [1 + 3 * ink.width / 2]))
-    if strokes and not rings:
+    if strokes and not any(ring.is_hollow for ring in rings):
         missed = [guess for guess, dot in zip(guesses, found, strict=True) if not dot]
         found += [_crowded_dot(ink, guess, strokes, radius) for guess in missed]
     dots = [ring for ring in rings if not _is_lettering(ink, ring, rings, strokes)]

@@ -1,7 +1,6 @@
 """Joins fitted strokes and dots into one measured figure, with shared corners."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -16,16 +15,15 @@ OFF_SOLID, OFF_HOLLOW = 0.5, 0.9  # of a dot's radius: how far off a stroke may 
 OVERSHOOT = 1.25, 2.0  # stroke widths and pixels by which a stroke may miss the place where it ends
 
 
-class Conventions(NamedTuple):
-    """How to take what a picture leaves to custom."""
+class Ends(NamedTuple):
+    """Which ends of lines are points, though they have no dot."""
 
-    dashed_black: Tone  # what a dashed black stroke counts as
-    corners_are_given: bool  # where givens meet without a dot
-    givens_end: bool  # whether a given that stops in the open has an end point there
-    goals_end: bool
+    at_corners: bool  # whether a place where givens meet is itself given
+    of_givens: bool  # whether a given that stops in the open has an end point there
+    of_goal: bool
 
 
-class _End(NamedTuple):
+class _Tip(NamedTuple):
     """A line's own ink stops at `inner`, and all ink at `outer`, counted in the sense `sign`."""
 
     run: Run
@@ -40,25 +38,20 @@ class _End(NamedTuple):
         return place - self.inner if fits else np.inf
 
 
-def _ends_of(run: Run) -> tuple[_End, _End]:
-    return _End(run, -run.start[1], -run.start[0], -1), _End(run, *run.end, 1)
+def _tips_of(run: Run) -> tuple[_Tip, _Tip]:
+    return _Tip(run, -run.start[1], -run.start[0], -1), _Tip(run, *run.end, 1)
 
 
 class _Joiner:
     """Collects spots, and gives a corner one spot however many curves end there."""
 
-    def __init__(self, fitted: Fitted, conventions: Conventions) -> None:
-        self.width, self.dots, self.conventions = fitted.width, fitted.dots, conventions
+    def __init__(self, fitted: Fitted, points: Ends) -> None:
+        self.width, self.dots, self.points = fitted.width, fitted.dots, points
         self.slack = OVERSHOOT[0] * fitted.width + OVERSHOOT[1]
         self.spots = [
             Spot(d.at, d.error, "dot", d.is_goal, is_helper=d.is_helper) for d in fitted.dots
         ]
-        self.runs = [
-            run._replace(tone=conventions.dashed_black)
-            if run.is_dashed and run.tone == Tone.BLACK
-            else run
-            for run in objects_of(fitted.runs, fitted.dots)
-        ]
+        self.runs = objects_of(fitted.runs, fitted.dots)
 
     def spot_at(self, spot: Spot) -> int:
         """The index of a spot, which is new unless one is already there."""
@@ -79,7 +72,7 @@ class _Joiner:
             if other.stroke.carrier.radius or other.reaches(at, slack)
         ]
 
-    def dot_at(self, end: _End) -> int | None:
+    def dot_at(self, end: _Tip) -> int | None:
         carrier = end.run.stroke.carrier
         beyond = {
             k: abs(end.beyond(dot.at, self.slack, 2 * dot.radius))
@@ -89,26 +82,26 @@ class _Joiner:
         }
         return min((k for k in beyond if beyond[k] < np.inf), key=beyond.__getitem__, default=None)
 
-    def junction_at(self, end: _End) -> tuple[complex, int] | None:
+    def junction_at(self, end: _Tip) -> tuple[complex, int] | None:
         """Where a line stops on another curve, and which curve that is."""
         found = self.crossings_of(end.run, self.slack)
-        if end.run.tone == Tone.BLACK and not self.conventions.corners_are_given:
+        if end.run.tone == Tone.BLACK and not self.points.at_corners:
             found = [(at, k) for at, k in found if self.runs[k].tone == Tone.BLACK]
         hidden = end.outer - end.inner - self.width
         misses = [abs(end.beyond(at, self.slack) - hidden) for at, _ in found]
         return found[int(np.argmin(misses))] if min(misses, default=np.inf) < np.inf else None
 
-    def end_of(self, k: int, end: _End) -> int | None:
+    def end_of(self, k: int, end: _Tip) -> int | None:
         """The spot where a line stops: a dot, else a crossing, else the end of the ink, if any."""
-        tone, conventions = end.run.tone, self.conventions
+        tone, points = end.run.tone, self.points
         if (dot := self.dot_at(end)) is not None:
             return None if tone == Tone.BLACK and self.dots[dot].is_goal else dot
         if np.isinf(end.outer):
             return None
-        is_helper = tone == Tone.GREY or (tone == Tone.BLACK and not conventions.corners_are_given)
+        is_helper = tone == Tone.GREY or (tone == Tone.BLACK and not points.at_corners)
         if junction := self.junction_at(end):
             at, error, curves = junction[0], UNMEASURED, (k, junction[1])
-        elif {Tone.BLACK: conventions.givens_end, Tone.GOAL: conventions.goals_end}.get(tone, True):
+        elif {Tone.BLACK: points.of_givens, Tone.GOAL: points.of_goal}.get(tone, True):
             place = end.sign * (end.outer - self.width / 4)
             at = complex(end.run.stroke.carrier.at(np.array(place)))
             error, curves = (self.width + end.outer - end.inner) / 2, (k,)
@@ -124,35 +117,28 @@ class _Joiner:
         for tone in (Tone.BLACK, Tone.GOAL, Tone.GREY):
             for k, run in enumerate(self.runs):
                 if run.tone == tone and not run.stroke.carrier.radius:
-                    first, last = (self.end_of(k, end) for end in _ends_of(run))
+                    first, last = (self.end_of(k, end) for end in _tips_of(run))
                     traces[k] = traces[k]._replace(ends=(first, last))
         return traces
 
-    def add_unmarked(self, traces: Sequence[Trace]) -> None:
-        """Centres and visible crossings, to which a mark or a letter may refer."""
-        for k, (run, trace) in enumerate(zip(self.runs, traces, strict=True)):
-            carrier = run.stroke.carrier
-            if carrier.radius:
-                self.spot_at(
-                    Spot(carrier.origin, UNMEASURED, "centre", trace.is_goal, (k,), trace.is_helper)
-                )
-        for k, (run, trace) in enumerate(zip(self.runs, traces, strict=True)):
-            for at, n in self.crossings_of(run, 0):
-                if n < k and (run.stroke.carrier.radius or run.reaches(at, 0)):
-                    is_goal, is_helper = (
-                        trace.is_goal or traces[n].is_goal,
-                        trace.is_helper or traces[n].is_helper,
-                    )
-                    self.spot_at(
-                        Spot(
-                            at, UNMEASURED, "crossing", is_goal and not is_helper, (n, k), is_helper
-                        )
-                    )
+    def add_unmarked(self, at: complex, role: Literal["centre", "crossing"], *curves: int) -> None:
+        """A point that only its curves show, to which a mark or a letter may refer."""
+        tones = {self.runs[k].tone for k in curves}
+        is_helper = Tone.GREY in tones
+        self.spot_at(
+            Spot(at, UNMEASURED, role, Tone.GOAL in tones and not is_helper, curves, is_helper)
+        )
 
 
-def joined_figure(fitted: Fitted, conventions: Conventions) -> tuple[Measured, list[Run]]:
+def joined_figure(fitted: Fitted, points: Ends) -> tuple[Measured, list[Run]]:
     """The dots, ends, centres and visible crossings of a figure, its curves, and their runs."""
-    joiner = _Joiner(fitted, conventions)
+    joiner = _Joiner(fitted, points)
     traces = joiner.traces()
-    joiner.add_unmarked(traces)
+    for k, run in enumerate(joiner.runs):
+        if run.stroke.carrier.radius:
+            joiner.add_unmarked(run.stroke.carrier.origin, "centre", k)
+    for k, run in enumerate(joiner.runs):
+        for at, other in joiner.crossings_of(run, 0):
+            if other < k and (run.stroke.carrier.radius or run.reaches(at, 0)):
+                joiner.add_unmarked(at, "crossing", other, k)
     return Measured(joiner.spots, traces), joiner.runs

@@ -37,7 +37,7 @@ def _covers(over: Run, run: Run) -> bool:
     is_touching = (
         over.start[0] <= run.end[1] + run.width and run.start[0] <= over.end[1] + run.width
     )
-    return over is not run and is_touching and over.tone != Tone.GREY and not over.is_dashed
+    return over is not run and is_touching and over.tone >= Tone.BLACK and not over.is_dashed
 
 
 def _line(runs: Sequence[Run], dots: Sequence[Dot]) -> Iterator[Run]:

@@ -4,8 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from construct_search.vision.fit.dots import UNDERSIZED_RING, refitted_dots
+from construct_search.vision.fit.proposals import likely_dots
 from construct_search.vision.fit.refitting import Fitted
 from construct_search.vision.fit.runs import Run
+from construct_search.vision.fit.walking import walk_along
 from construct_search.vision.preprocess.ink import GOAL_TINT, Ink
 from construct_search.vision.preprocess.patches import (
     Patch,
@@ -14,7 +17,8 @@ from construct_search.vision.preprocess.patches import (
     patch_of,
     patches_in,
 )
-from construct_search.vision.text.words import is_round
+from construct_search.vision.preprocess.rings import Dot
+from construct_search.vision.text.roundness import is_round
 
 MARK_LEVEL = 0.25  # of full ink: grey marks are darker, and the fringes of compression paler
 FRINGE = 0.6, 0.7  # widths and pixels from a stroke's middle that still belong to it
@@ -93,12 +97,21 @@ def _could_be_dot(patch: Patch, ink: Ink) -> bool:
     )
 
 
-def unexplained(ink: Ink, patches: Sequence[Patch]) -> complex | None:
+def missed_dot(ink: Ink, fitted: Fitted) -> complex | None:
+    """A dot that the pixels bear out and a reader passed over. On a stroke it leaves little ink."""
+    walks = [walk_along(ink, c) for c in {run.stroke.carrier for run in fitted.runs}]
+    dots = refitted_dots(ink, likely_dots(ink, bool(walks)), fitted.dots, walks)
+    return next((dot.at for dot in dots if dot not in fitted.dots), None)
+
+
+def unexplained(ink: Ink, patches: Sequence[Patch], dots: Sequence[Dot]) -> complex | None:
     """A place with goal ink left over, or with black ink that is too long or thick for a letter."""
+    smallest = 2 * UNDERSIZED_RING * min((dot.radius for dot in dots), default=0)
     for patch in patches:
         is_bold = patch.of(ink.cover) > BOLD_COVER
         is_goal = is_bold & (patch.of(ink.tint) > GOAL_TINT * patch.of(ink.darkness))
         is_long = patch.extent > ink.letter_size and is_bold.sum() > ink.letter_size
-        if is_goal.sum() > GOAL_CRUMB or is_long or _could_be_dot(patch, ink):
+        is_dot = patch.extent > smallest and _could_be_dot(patch, ink)
+        if is_goal.sum() > GOAL_CRUMB or is_long or is_dot:
             return complex(patch.at.mean())
     return None

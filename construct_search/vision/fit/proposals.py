@@ -70,8 +70,6 @@ def _carriers(ink: Ink, ridges: Ridges) -> list[Carrier]:
         if is_long and (is_bent or not carrier.radius):
             chosen.append(carrier)
             is_open[lying_on(carrier, ridges, ink.width / 2 + 1)] = False
-    if len(chosen) > MAX_CARRIERS:
-        raise InputError(f"the picture holds more than {MAX_CARRIERS} lines and circles")
     return chosen
 
 
@@ -89,10 +87,17 @@ def blobs(ink: Ink, thinnest: float) -> list[complex]:
     return list(centres(rows, columns))
 
 
+def likely_dots(ink: Ink, has_strokes: bool) -> list[complex]:
+    """Without strokes, the picture's stroke width is that of its dots or letters."""
+    return blobs(ink, ink.width / 2 + DOT_EXCESS if has_strokes else SMALLEST_DOT)
+
+
 def propose(ink: Ink) -> Proposals:
     """Every line, circle and dot that the bold ink may hold."""
     carriers = _carriers(ink, bold_ridges(ink))
-    return Proposals(carriers, blobs(ink, ink.width / 2 + DOT_EXCESS if carriers else SMALLEST_DOT))
+    if len(carriers) > MAX_CARRIERS:
+        raise InputError(f"the picture holds more than {MAX_CARRIERS} lines and circles")
+    return Proposals(carriers, likely_dots(ink, bool(carriers)))
 
 
 def pale_carriers(ink: Ink, known: Sequence[Carrier]) -> list[Carrier]:
@@ -104,4 +109,5 @@ def pale_carriers(ink: Ink, known: Sequence[Carrier]) -> list[Carrier]:
     is_open = np.ones(len(ridges.at), bool)
     for carrier in known:
         is_open[lying_on(carrier, ridges, ink.width / 2 + 1)] = False
-    return _carriers(ink, ridges.only(is_open))
+    carriers = _carriers(ink, ridges.only(is_open))
+    return carriers if len(carriers) <= MAX_CARRIERS else []  # squared paper, or shading

@@ -21,13 +21,15 @@ PALE_PEAK = 0.45  # of full ink: a stroke that is paler even at its middle is a 
 TICK_STEPS = 21  # a vote among so many steps outlasts a group of ticks
 HIDDEN_STROKES = 4  # widths: a gap this short is where something white lies over the stroke
 WORN_GAP = 2  # steps
+WORN_SPACING = 100  # steps: a sound stroke has fewer breaks than one in so many
 UNEVEN = 0.3  # spread of the dashes' period, beyond which a stroke is worn and not dashed
 
 
 class Tone(IntEnum):
-    GREY = 0  # or thin
-    BLACK = 1
-    GOAL = 2
+    GREY = 0
+    THIN = 1  # dark, but far lighter than other black strokes
+    BLACK = 2
+    GOAL = 3
 
 
 class Run(NamedTuple):
@@ -39,6 +41,7 @@ class Run(NamedTuple):
     end: tuple[float, float]
     width: float
     is_dashed: bool = False
+    is_worn: bool = False  # broken here and there, so that its ends and dots cannot be trusted
 
     @property
     def length(self) -> float:
@@ -94,8 +97,7 @@ def _stretches(steps: np.ndarray, gap: float) -> list[np.ndarray]:
 def _is_dashed(pieces: Sequence[np.ndarray], own: np.ndarray) -> bool:
     if sum(own[piece].any() for piece in pieces) < FEWEST_DASHES:
         return False
-    starts = np.array([piece[0] for piece in pieces[1:]] + [pieces[0][0]])[:-1]
-    periods = np.diff(starts) if len(starts) > 1 else np.array([len(pieces[1])])
+    periods = np.diff([piece[0] for piece in pieces[1:]])  # the first dash may be cut short
     period = np.median(periods)
     return bool(np.mean(np.abs(periods - period) <= UNEVEN * period + 1 / 2) > 3 / 5)
 
@@ -147,9 +149,8 @@ def _split(
     if len(mine) <= 3 + ink.width:
         return
     mass, peak = (ndimage.maximum_filter1d(x[mine], 3) for x in (sections.mass, walk.level))
-    is_goal = sections.is_goal[mine]
-    is_grey = np.where(is_goal, peak < PALE_PEAK, (mass < BOLD * heaviest) | (peak < PALE_PEAK))
-    tones = np.where(is_grey, Tone.GREY, np.where(is_goal, Tone.GOAL, Tone.BLACK))
+    tests = [peak < PALE_PEAK, sections.is_goal[mine], mass < BOLD * heaviest]
+    tones = np.select(tests, [Tone.GREY, Tone.GOAL, Tone.THIN], Tone.BLACK)
     parts = _parts(tones, 2 * COLOUR_BLEED + 2 * ink.width)
     places = _places_on(stroke, walk)
     first, last = places[steps[0]] - gap, places[steps[-1]] + gap
@@ -161,7 +162,11 @@ def _split(
     for k, (tone, part) in enumerate(parts):
         width = float(np.median(mass[part] / peak[part]))
         start, end = ([first, *ends][k], starts[k]), (ends[k], [*starts, last][k + 1])
-        yield Run(stroke, tone, start, end, width, gap > 0)
+        breaks = np.count_nonzero(
+            np.diff(steps[(steps >= mine[part[0]]) & (steps <= mine[part[-1]])]) > 1
+        )
+        is_worn = not gap and breaks >= FEWEST_DASHES + len(part) / WORN_SPACING
+        yield Run(stroke, tone, start, end, width, gap > 0, is_worn)
 
 
 def _places_on(stroke: Stroke, walk: Walk) -> np.ndarray:
@@ -186,5 +191,5 @@ def runs_of(ink: Ink, stroke: Stroke, sections: Sections, heaviest: float) -> li
         is_left &= (places < run.start[0] - ink.width) | (places > run.end[1] + ink.width)
     if is_left.sum() > ink.letter_size / 2:
         pale = runs_in(walk.level > ink.floor, is_left)
-        runs += [run for run in pale if run.tone == Tone.GREY]
+        runs += [run for run in pale if run.tone < Tone.BLACK]
     return sorted(runs, key=lambda run: run.start[1])

@@ -5,13 +5,14 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from construct_search.vision.carriers import crossings
+from construct_search.vision.carriers import SHALLOWEST, crossings
 from construct_search.vision.fit.runs import Run, Tone
 from construct_search.vision.preprocess.ink import Ink
 from construct_search.vision.preprocess.rings import Dot
 
 LARGEST_ARC = 0.2  # of the picture's longer side: the radius of an angle's mark
 OFF_VERTEX = 0.35  # of that radius: how far from the vertex its centre may be drawn
+FEWEST_HATCH_LINES = 5
 MOSTLY = 0.6  # of a whole circle, which an angle's mark never is
 
 
@@ -32,7 +33,7 @@ def _is_angle_mark(ink: Ink, run: Run, runs: Sequence[Run]) -> bool:
     near = [c for c in lines if abs(c.offset(np.array(circle.origin))) < circle.radius]
     vertices = [at for pair in itertools.combinations(near, 2) for at in crossings(*pair)]
     is_centred = any(abs(at - circle.origin) < OFF_VERTEX * circle.radius for at in vertices)
-    return is_centred or run.tone == Tone.GREY
+    return is_centred or run.tone < Tone.BLACK
 
 
 def _is_held(ink: Ink, run: Run, long_runs: Sequence[Run], dots: Sequence[Dot]) -> bool:
@@ -71,6 +72,21 @@ def sifted(ink: Ink, runs: Sequence[Run], dots: Sequence[Dot]) -> list[Run]:
     return [run for run in runs if any(run is k or _adjoins(run, k) for k in kept)]
 
 
+def without_hatching(ink: Ink, runs: Sequence[Run]) -> list[Run]:
+    """The runs less those in a row of close parallels, which shade an area or rule the paper."""
+    lines = [run for run in runs if not run.stroke.carrier.radius and run.tone != Tone.GOAL]
+    hatching = []
+    for run in lines:
+        carrier = run.stroke.carrier
+        alike = [other.stroke.carrier for other in lines if other.tone == run.tone]
+        row = [c for c in set(alike) if abs((c.direction / carrier.direction).imag) < SHALLOWEST]
+        gaps = np.diff(np.sort(carrier.offset(np.array([c.origin for c in row]))))
+        widest = ink.letter_size / 2 if run.tone == Tone.BLACK else np.inf
+        if len(row) >= FEWEST_HATCH_LINES and np.median(gaps) < widest:
+            hatching.append(run)
+    return [run for run in runs if all(run is not other for other in hatching)]
+
+
 def _adjoins(first: Run, second: Run) -> bool:
     is_touching = first.start[0] <= second.end[1] and second.start[0] <= first.end[1]
-    return first.stroke is second.stroke and is_touching and first.tone != Tone.GREY
+    return first.stroke is second.stroke and is_touching and first.tone >= Tone.BLACK

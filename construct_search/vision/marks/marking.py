@@ -38,7 +38,7 @@ def marked(
     layout = layout_of(figure, runs, fitted)
     angles, patches = angle_marks(ink, layout, patches)
     lengths, patches = tick_marks(ink, layout, patches)
-    letters = stray_letters(ink, patches, words)
+    letters = list(stray_letters(ink, patches, words))
     layout = layout._replace(figure=figure._replace(angles=tuple(angles), lengths=tuple(lengths)))
     figure = _with_lettered_corners(with_words(layout, [*words, *letters]))
     return figure, without(patches, [letter.patch for letter in letters])

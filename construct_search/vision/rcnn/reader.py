@@ -3,7 +3,7 @@
 import functools
 from collections.abc import Iterator
 from importlib import resources
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -16,9 +16,11 @@ from construct_search.vision.fit.ridges import grow, lying_on
 from construct_search.vision.preprocess.ink import Ink
 from construct_search.vision.rcnn.coco import CLASSES, MASK_REACH, Channel, channels
 from construct_search.vision.rcnn.network import config_for
+from puzzle_io import clock
 
 SEEDS = 8  # tried in each mask
 FEWEST_RIDGE_POINTS = 12
+THINNEST_DOT = 1.5  # pixels deep: the network has already said that a dot is there
 
 
 class Detection(NamedTuple):
@@ -28,7 +30,8 @@ class Detection(NamedTuple):
 
 
 @functools.cache
-def _shipped(task: str) -> Any:
+@clock.paused()
+def _shipped(task: str) -> torch.nn.Module:
     model = build_model(config_for("slim")).eval()
     with (resources.files("construct_search") / "weights" / f"{task}.pt").open("rb") as file:
         model.load_state_dict(torch.load(file, map_location="cpu", weights_only=True))
@@ -38,9 +41,8 @@ def _shipped(task: str) -> Any:
 def detect(task: str, channel: Channel) -> list[Detection]:
     """What one of the two models finds in a channel, surest first, in the channel's pixels."""
     with torch.no_grad():
-        found = _shipped(task)([{"image": torch.tensor(channel).expand(3, -1, -1)}])[0][
-            "instances"
-        ].to("cpu")
+        [output] = _shipped(task)([{"image": torch.tensor(channel).expand(3, -1, -1)}])
+    found = output["instances"].to("cpu")
     return [
         Detection(CLASSES[task][kind], complex(*middle.tolist()), mask.numpy())
         for kind, middle, mask in zip(
@@ -57,7 +59,7 @@ def _carriers(ink: Ink, detections: list[Detection], zoom: float) -> Iterator[Ca
     for kind, _, mask in detections:
         wanted = np.pad(mask, (0, 1))[cells] & is_open
         seeds = rng.permutation(np.flatnonzero(wanted))[:SEEDS]
-        grown = [grow(ridges, seed, ink.width, max(ink.cover.shape)) for seed in seeds]
+        grown = [grow(ridges, seed, ink.width, ink.size) for seed in seeds]
         fitting = [c for c in grown if c and bool(c.radius) == (kind == "circle")]
         support = [wanted[lying_on(carrier, ridges)].sum() for carrier in fitting]
         if max(support, default=0) > FEWEST_RIDGE_POINTS:
@@ -69,9 +71,9 @@ def _carriers(ink: Ink, detections: list[Detection], zoom: float) -> Iterator[Ca
 def propose(ink: Ink) -> Proposals:
     """The objects that the primitives model finds in the given and in the goal channel."""
     views = channels(ink)
-    zoom = max(views[0].shape) / max(ink.cover.shape)
+    zoom = max(views[0].shape) / ink.size
     detections = [found for channel in views for found in detect("primitives", channel)]
-    thickest = np.array(blobs(ink, 1.5), complex)
+    thickest = np.array(blobs(ink, THINNEST_DOT), complex)
     dots = [
         complex(thickest[np.abs(thickest - d.middle / zoom).argmin()])
         for d in detections

@@ -13,6 +13,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 from construct_search.vision.preprocess.ink import Plane, grown
 from construct_search.vision.preprocess.patches import Patch
+from puzzle_io import clock
 
 PLAIN = string.ascii_letters + string.digits + "=:/()+-'.,"
 GREEK = "αβγθφπ°"
@@ -61,6 +62,7 @@ def _rendered(font: ImageFont.FreeTypeFont, character: str) -> Plane:
 
 
 @functools.cache
+@clock.paused()
 def _templates() -> _Templates:
     package = importlib.util.find_spec("matplotlib")  # importing it would take longer than reading
     assert package is not None
