@@ -17,7 +17,9 @@ from construct_search.vision.preprocess.rings import Dot
 from puzzle_io import InputError
 
 MAX_MEANINGS = 8
-NO_GOAL = "the picture has no goal: nothing is drawn in colour or dashed (givens are black)"
+NO_GOAL = (
+    "the picture has no goal: no point, line or circle is in colour or dashed (givens are black)"
+)
 ALL_POINTS = Ends(at_corners=True, of_givens=True, of_goal=True)
 
 

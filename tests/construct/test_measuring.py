@@ -60,7 +60,7 @@ def test_worksheets_in_random_styles_have_their_objects_measured():
 
 
 def test_in_one_colour_a_dot_at_the_foot_of_the_dashed_goal_is_not_given():
-    image, scene, letters = drawn(altitude, Style(colour="black", is_dashed=True))
+    image, scene, _ = drawn(altitude, Style(colour="black", is_dashed=True))
     foot = scene.goal[0].b
     ImageDraw.Draw(image).circle((foot.real - 0.5, foot.imag - 0.5), 4, "black")
     assert object_faults(measure_picture(image), scene.given, scene.goal) == []
@@ -143,7 +143,7 @@ def test_the_letter_o_names_a_centre_and_is_no_point():
 
 @pytest.mark.parametrize("seed", range(2))
 def test_a_photographed_page_is_measured_in_its_true_shape(seed):
-    image, scene, letters = drawn(median, Style(width=2.5, dot=5), seed)
+    image, _, letters = drawn(median, Style(width=2.5, dot=5), seed)
     figure = measure_picture(photograph(image, np.random.default_rng(seed)))
     read = {spot.label: spot.at for spot in figure.spots if spot.is_given}
     (a, b, c), (p, q, r) = letters, (read[letter] for letter in letters.values())
@@ -165,7 +165,7 @@ def test_a_worn_picture_is_doubted():
 
 
 def test_a_dot_that_a_reader_misses_is_not_passed_over():
-    image, scene, _ = drawn(parallel, Style(dot=3, is_lettered=False))
+    image = drawn(parallel, Style(dot=3, is_lettered=False))[0]
     assert (
         "was not read"
         in measure_picture(image, reader=lambda ink: Proposals(propose(ink).carriers, [])).doubt

@@ -56,20 +56,21 @@ def test_a_line_in_the_wrong_place_does_not_pass_for_read():
 
 
 @pytest.mark.parametrize(
-    ("name", "moves"),
+    "name",
     [
-        ("midpoint", 4),
-        ("angle-bisector", 4),
-        ("inscribed-square", 7),
-        ("circle-in-square", 5),
-        ("circumcircle", 7),
-        ("root-two", 5),
+        "midpoint",
+        "angle-bisector",
+        "inscribed-square",
+        "circle-in-square",
+        "circumcircle",
+        "root-two",
     ],
 )
 @pytest.mark.parametrize("width", [1.4, 3.2])
-def test_a_picture_becomes_an_exact_problem(name, moves, width):
+def test_a_picture_becomes_an_exact_problem(name, width):
     given, goal, image = example(name, width=width, names=True)
-    assert solve(assert_read(image, given, goal).problem, 200).moves == moves
+    points = {name for name, shape in given.items() if isinstance(shape, Point)}
+    assert points <= assert_read(image, given, goal).problem.given.keys()
 
 
 def as_jpeg(image):

@@ -104,7 +104,7 @@ class _Joiner:
         elif {Tone.BLACK: points.of_givens, Tone.GOAL: points.of_goal}.get(tone, True):
             place = end.sign * (end.outer - self.width / 4)
             at = complex(end.run.stroke.carrier.at(np.array(place)))
-            error, curves = (self.width + end.outer - end.inner) / 2, (k,)
+            error, curves = (self.width + abs(end.outer - end.inner)) / 2, (k,)
         else:
             return None
         return self.spot_at(Spot(at, error, "end", tone == Tone.GOAL, curves, is_helper))
@@ -141,4 +141,5 @@ def joined_figure(fitted: Fitted, points: Ends) -> tuple[Measured, list[Run]]:
         for at, other in joiner.crossings_of(run, 0):
             if other < k and (run.stroke.carrier.radius or run.reaches(at, 0)):
                 joiner.add_unmarked(at, "crossing", other, k)
-    return Measured(joiner.spots, traces), joiner.runs
+    is_hollow = any(dot.is_hollow for dot in fitted.dots)
+    return Measured(joiner.spots, traces, has_hollow_dots=is_hollow), joiner.runs

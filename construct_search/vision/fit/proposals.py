@@ -7,7 +7,14 @@ import cv2
 import numpy as np
 
 from construct_search.vision.carriers import Carrier, Positions, fit_line
-from construct_search.vision.fit.ridges import Ridges, grow, lying_on, misfit, ridges_of
+from construct_search.vision.fit.ridges import (
+    OFF_CARRIER,
+    Ridges,
+    grow,
+    lying_on,
+    misfit,
+    ridges_of,
+)
 from construct_search.vision.preprocess.ink import BOLD, Ink, grown, square
 from construct_search.vision.preprocess.patches import centres
 from puzzle_io import InputError
@@ -51,8 +58,8 @@ def _candidates(ink: Ink, ridges: Ridges, shortest: float) -> list[tuple[Carrier
     return found
 
 
-def _carriers(ink: Ink, ridges: Ridges) -> list[Carrier]:
-    """Candidates, taken in the order of how much they explain that others do not."""
+def _chosen(ink: Ink, ridges: Ridges) -> tuple[list[Carrier], Ridges]:
+    """Candidates, in the order of how much they explain that others do not; and what is left."""
     shortest = 6 + 2 * ink.width
     candidates = _candidates(ink, ridges, shortest)
     chosen: list[Carrier] = []
@@ -63,14 +70,21 @@ def _carriers(ink: Ink, ridges: Ridges) -> list[Carrier]:
             break
         carrier, rows = candidates.pop(int(np.argmax(worth)))
         own = ridges.at[rows[is_open[rows]]]
-        is_bent = np.ptp(fit_line(own).offset(own)) > max(
-            2 * ink.width, SHORTEST_ARC * carrier.radius
-        )
+        bulge = np.ptp(fit_line(own).offset(own))
+        if carrier.radius and bulge < 2 * OFF_CARRIER:  # a neighbour has pulled a line's ends aside
+            carrier = fit_line(own)
+        is_bent = bulge > max(2 * ink.width, SHORTEST_ARC * carrier.radius)
         is_long = _longest_run(carrier, own, 4 + 4 * ink.width) > shortest + ink.width
         if is_long and (is_bent or not carrier.radius):
             chosen.append(carrier)
             is_open[lying_on(carrier, ridges, ink.width / 2 + 1)] = False
-    return chosen
+    return chosen, ridges.only(is_open)
+
+
+def _carriers(ink: Ink, ridges: Ridges) -> list[Carrier]:
+    """A short stroke beside a long one draws its seeds astray, so what is left is tried again."""
+    first, left = _chosen(ink, ridges)
+    return first + _chosen(ink, left)[0] if 0 < len(first) <= MAX_CARRIERS else first
 
 
 def bold_ridges(ink: Ink) -> Ridges:

@@ -20,6 +20,7 @@ OWN_MARGIN = 1.2  # pixels past another stroke's edge, from where ink is this st
 PALE_PEAK = 0.45  # of full ink: a stroke that is paler even at its middle is a helper
 TICK_STEPS = 21  # a vote among so many steps outlasts a group of ticks
 HIDDEN_STROKES = 4  # widths: a gap this short is where something white lies over the stroke
+FADING = 3  # steps over which the end of a stroke fades
 WORN_GAP = 2  # steps
 WORN_SPACING = 100  # steps: a sound stroke has fewer breaks than one in so many
 UNEVEN = 0.3  # spread of the dashes' period, beyond which a stroke is worn and not dashed
@@ -141,6 +142,12 @@ def _parts(tones: np.ndarray, shortest: float) -> list[tuple[Tone, np.ndarray]]:
         tones[parts[k]] = tones[max(neighbours, key=len)[0]]
 
 
+def _past(walk: Walk, step: int, sign: int) -> float:
+    """How far past its last inked step a stroke's ink would reach if it ended sharply."""
+    level = walk.level.take(step + sign * np.arange(-FADING, FADING), mode="clip")
+    return float((level / level[: FADING + 1].max()).clip(0, 1).sum() - FADING - 1 / 2)
+
+
 def _split(
     ink: Ink, stroke: Stroke, sections: Sections, heaviest: float, steps: np.ndarray, gap: int
 ) -> Iterator[Run]:
@@ -153,7 +160,8 @@ def _split(
     tones = np.select(tests, [Tone.GREY, Tone.GOAL, Tone.THIN], Tone.BLACK)
     parts = _parts(tones, 2 * COLOUR_BLEED + 2 * ink.width)
     places = _places_on(stroke, walk)
-    first, last = places[steps[0]] - gap, places[steps[-1]] + gap
+    first = places[steps[0]] - (gap or _past(walk, steps[0], -1))
+    last = places[steps[-1]] + (gap or _past(walk, steps[-1], 1))
     if not stroke.carrier.radius:
         first = first if walk.in_frame.take(steps[0] - 2 - gap, mode="clip") else -np.inf
         last = last if walk.in_frame.take(steps[-1] + 2 + gap, mode="clip") else np.inf

@@ -37,7 +37,7 @@ def _is_angle_mark(ink: Ink, run: Run, runs: Sequence[Run]) -> bool:
 
 
 def _is_held(ink: Ink, run: Run, long_runs: Sequence[Run], dots: Sequence[Dot]) -> bool:
-    """Whether a short run joins two points of the figure, as no mark does."""
+    """Whether a short run joins two points of the figure, or one to the edge, as no mark does."""
     carrier = run.stroke.carrier
     if carrier.radius:
         return False
@@ -47,6 +47,8 @@ def _is_held(ink: Ink, run: Run, long_runs: Sequence[Run], dots: Sequence[Dot]) 
         tips = carrier.at(inner + np.linspace(0, 1, 8) * reach)
         if any(np.abs(tips - dot.at).min() < dot.radius for dot in dots):
             dotted += 1
+        elif np.isinf(outer):
+            touching += 1
         else:
             touching += any(
                 (
