@@ -82,6 +82,8 @@ def curve_of(carrier: Carrier) -> Curve:
 def crossings(first: Carrier, second: Carrier) -> list[complex]:
     """Where two carriers cross steeply enough for the place to be definite."""
     is_curved = first.radius or second.radius
+    if first.radius and second.radius and first.origin == second.origin:
+        return []
     if not is_curved and abs((first.direction / second.direction).imag) <= SHALLOWEST:
         return []
     return [

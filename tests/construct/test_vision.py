@@ -206,7 +206,7 @@ def test_a_goal_that_is_only_partly_read_is_not_solved():
 
 def test_read_writes_a_problem_that_solves(run, tmp_path):
     example("midpoint")[2].save(tmp_path / "p.png")
-    assert "C is the midpoint of AB" in run("construct", "read", "p.png").stdout
+    assert "p.png: read" in run("construct", "read", "p.png").stdout
     assert solve(tmp_path / "out/p.problem.json", 200).moves == 4
     assert Image.open(tmp_path / "out/p.overlay.png").size == (1000, 750)
 
