@@ -124,7 +124,8 @@ def _constructions() -> None:
 
 def _chain_of_circles(moves: int) -> Construction:
     """A strip of equilateral triangles."""
-    problem, family, _ = construct_search.from_text("given point P0; given point P1; goal P0")
+    statement = construct_search.from_text("given point P0; given point P1; goal P0")
+    problem = statement.problem
     at: list[complex] = [shape.at for shape in problem.given.values()]  # type: ignore[union-attr]
     steps = []
     for k in range(1, moves, 2):
@@ -132,7 +133,7 @@ def _chain_of_circles(moves: int) -> Construction:
         old, new = f"P{len(at) - 3}", f"P{len(at) - 2}"
         steps += [Step(f"c{k}", "circle", (old, new)), Step(f"d{k}", "circle", (new, old))]
         steps.append(Step(f"P{len(at) - 1}", "intersect", (f"c{k}", f"d{k}"), at[-1]))
-    return carried_out(problem.given, steps, [Point(at[-1])], family=family)
+    return carried_out(problem.given, steps, [Point(at[-1])], statement=statement)
 
 
 def _guides() -> None:

@@ -14,7 +14,7 @@ from puzzle_io.drawing import Dot, Drawing, Label, Mark, Ring, Stroke
 GIVEN, GOAL = "#000000", "#1446e0"
 WIDTH, HEIGHT, MARGIN, FONT = 640, 480, 40, 15  # pixels
 DOT = 2  # pixels by which a point's radius exceeds the width of its curves
-ARC_CORNERS = 32
+ARC_STEP = 0.05  # radians: a chord this long strays a tenth of a pixel on a radius of 300
 
 
 @dataclass(frozen=True)
@@ -25,10 +25,12 @@ class Arc:
     middle: complex
     end: complex
 
-    def path(self, count: int = ARC_CORNERS) -> Places:
+    def path(self, step: float = ARC_STEP) -> Places:
+        """Places along it, at most `step` radians apart."""
         spoke = self.middle - self.center
         half = abs(cmath.phase((self.end - self.center) / spoke))
-        return self.center + spoke * np.exp(1j * np.linspace(-half, half, count))
+        count = 1 + int(half / step)
+        return self.center + spoke * np.exp(np.arange(-count, count + 1) * (1j * half / count))
 
 
 Piece = Shape | Arc

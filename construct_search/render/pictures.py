@@ -2,7 +2,7 @@
 
 import textwrap
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from construct_search.geometry.shapes import Circle, Point
@@ -11,7 +11,7 @@ from construct_search.render.diagram import FONT, Box, Piece, View, box_of, extr
 from construct_search.render.elements import LOOKS, Draft, Element
 from construct_search.render.naming import Places, name_places
 from construct_search.render.scenes import Scene
-from puzzle_io.drawing import Drawing, Label, Mark
+from puzzle_io.drawing import Dot, Drawing, Label, Mark
 
 MARGIN = 2.2  # ems: room for a line's overshoot and a name
 NEARBY = 4.0  # of the problem's scale: anything further off is in view only while it is in use
@@ -82,17 +82,25 @@ class Layout:
     paths: Sequence[Places]  # of all the pieces that a name should keep clear of
     named: dict[str, Places]  # where the object of each name runs, points first
     places: dict[str, complex]  # of the names that are always shown
+    _marks: dict[tuple[Piece, str], Mark] = field(default_factory=dict)  # which scenes share
+
+    def _mark(self, piece: Piece, look: str) -> Mark:
+        if (piece, look) not in self._marks:
+            colour, width, _, dashed = LOOKS[look]
+            width *= self.frame.em / FONT
+            self._marks[piece, look] = diagram.mark_of(
+                piece, self.frame.corner, colour, width, dashed
+            )
+        return self._marks[piece, look]
 
     def draw(self, scene: Scene, looks: Iterable[str] = LOOKS) -> Drawing:
         """What a scene shows, or only that which has one of some `looks`."""
         (width, height, em), corner = self.frame, self.frame.corner
+        order = {look: k for k, look in enumerate(looks)}
         seen = [(scene.look_of(element), element) for element in self.elements]
-        seen = [(look, element) for key in looks for look, element in seen if look == key]
-        pieces = [(LOOKS[look], piece) for look, element in seen for piece in element.pieces]
-        marks: list[Mark] = [
-            diagram.mark_of(piece, corner, look.colour, look.width * em / FONT, look.dashed)
-            for look, piece in sorted(pieces, key=lambda pair: isinstance(pair[1], Point))
-        ]
+        seen = sorted((pair for pair in seen if pair[0] in order), key=lambda pair: order[pair[0]])
+        marks = [self._mark(piece, look) for look, element in seen for piece in element.pieces]
+        marks.sort(key=lambda mark: isinstance(mark, Dot))
         inks = {e.name: LOOKS[look].ink for look, e in seen if e.name and scene.shows_name(e)}
         named = {name: path for name, path in self.named.items() if name in inks}
         places = name_places(named, self.paths, corner, em, self.places)

@@ -8,6 +8,8 @@ from construct_search.model.steps import Step
 from construct_search.render.elements import Draft, Element
 from construct_search.render.words import heading, numbered_moves
 
+REMEMBERED = 40  # steps: in a longer construction, older ones are left out unless they are used
+
 
 class Scene(NamedTuple):
     """The figure after the steps before `end`, in which those from `start` on stand out."""
@@ -19,12 +21,13 @@ class Scene(NamedTuple):
     moves: tuple[str, ...] = ()  # of a named step that has several
     reason: str = ""
     part: int = 0  # which named step it belongs to, from 1
+    since: int = 0  # the first step whose helpers are shown
 
     def look_of(self, element: Element) -> str:
         """A key of LOOKS, or none. The player's `painting.js` decides likewise."""
         look = element.looks[(element.step < self.end) + (element.step < self.start)]
-        if look == "compass" and self.moves:
-            return ""
+        if (look == "compass" and self.moves) or (look == "helper" and element.step < self.since):
+            look = ""
         return look or ("helper" if element.name in self.mentioned else "")
 
     def shows_name(self, element: Element) -> bool:
@@ -33,7 +36,8 @@ class Scene(NamedTuple):
 
 def _after(previous: Scene, steps: Sequence[Step], caption: str, part: int) -> Scene:
     mentioned = dict.fromkeys(name for step in steps for name in (*step.inputs, step.id))
-    return Scene(previous.end, previous.end + len(steps), tuple(mentioned), caption, part=part)
+    start, end = previous.end, previous.end + len(steps)
+    return Scene(start, end, tuple(mentioned), caption, part=part, since=start - REMEMBERED)
 
 
 def finished(draft: Draft, names_curves: bool = False) -> Scene:

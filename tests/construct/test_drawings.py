@@ -43,7 +43,7 @@ def test_every_crossing_is_on_the_arcs_and_lines_that_are_left_in_the_figure(nam
 
     def reaches(piece, at):
         if isinstance(piece, Arc):
-            return np.abs(piece.path(2000) - at).min() < 0.5
+            return np.abs(piece.path(1e-3) - at).min() < 0.5
         return passes_through(piece, at, 1e4)
 
     for step in (step for step in construction.steps if step.op == "intersect"):

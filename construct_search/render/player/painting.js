@@ -24,7 +24,8 @@ function lookOf(element, scene, figure) {
   if (figure.fault && look === "mark" && element.step >= 0) return "";
   if (figure.fault && isGoal(element)) return "unreached";
   if (figure.fault && look === "answer") return "helper";
-  return look || (scene.mentioned.includes(element.name) ? "helper" : "");
+  const isOld = look === "helper" && element.step < scene.since;
+  return (!isOld && look) || (scene.mentioned.includes(element.name) ? "helper" : "");
 }
 
 // The ends of the part of a straight piece that may be in view.
