@@ -3,12 +3,13 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
-from typing import Any
+from typing import Any, cast
 
 from construct_search.algebra.exact import Exact
 from construct_search.algebra.polynomials import OutOfReach
 from construct_search.algebra.ring import Kind, Ring, Variable
 from construct_search.geometry.shapes import Circle, Point, Shape, Straight, moved, unit
+from construct_search.geometry.tolerances import SAME_PLACE
 from construct_search.model.statement import (
     Call,
     Definition,
@@ -21,7 +22,7 @@ from construct_search.model.statement import (
     value_of,
 )
 
-Axes = tuple[str, ...]  # the points or circles, by name, that lie at 0 and at 1
+Axes = tuple[str, ...]  # the points or circles, by name, that lie at 0 and on the x axis
 
 
 def anchor_names(statement: Statement) -> list[str]:
@@ -66,9 +67,11 @@ class Coordinates:
         return Exact.symbol(self.ring, Variable(kind, name, value, is_length))
 
     def _place(self, kind: Kind, name: str) -> Any:
-        if name in self.axes:
-            return self.number(Fraction(self.axes.index(name)))
         at = position(self.usual[name])
+        if name in self.axes and abs(at - (index := self.axes.index(name))) < SAME_PLACE:
+            return self.number(Fraction(index))
+        if name in self.axes:
+            return self._symbol(kind, f"{name}.x", at.real, is_length=True)
         x, y = self._symbol(kind, f"{name}.x", at.real), self._symbol(kind, f"{name}.y", at.imag)
         return x + 1j * y
 
@@ -92,7 +95,7 @@ class Coordinates:
     def _given_on(self, name: str, host: Any) -> Point:
         at = self.usual[name].at
         if isinstance(host, Straight):
-            share = self._symbol("given", f"{name}.share", host.share(at).value.real)
+            share = self._symbol("given", f"{name}.share", cast(Exact, host.share(at)).value.real)
             return Point(host.a + share * (host.b - host.a))
         outward = unit(at - host.center.value)
         tangent = self._symbol("given", f"{name}.tangent", outward.imag / (1 + outward.real))
@@ -140,10 +143,10 @@ def in_frame(value: Any, origin: complex, one: complex) -> Any:
 
 
 def coordinates_of(
-    statement: Statement, places: Places, axes: Axes, fixed: Places, frame: tuple[complex, complex]
+    statement: Statement, axes: Axes, fixed: Places, frame: tuple[complex, complex]
 ) -> Coordinates:
-    """`frame` is where 0 and 1 lie in the figure that has these `places`."""
-    values = evaluate(statement, places).values
+    """`frame` is where 0 and 1 lie in the usual figure."""
+    values = evaluate(statement, statement.places).values
     usual = {name: in_frame(value, *frame) for name, value in values.items()}
     coordinates = Coordinates(statement, usual, axes, fixed)
     for definition in statement.definitions:

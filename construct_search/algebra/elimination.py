@@ -78,8 +78,8 @@ class Elimination:
         if v in self.witnesses and (found := obstruction(coefficients, self.order)):
             self.obstructions.append((v, found))
             return True
-        roots = (root for root, _ in flint.fmpz_poly(list(coefficients)).complex_roots())
-        real = [root.real for root in roots if root.imag.contains(0)]
+        polynomial: Polynomial = flint.fmpz_poly(list(coefficients))
+        real = [root.real for root, _ in polynomial.complex_roots() if root.imag.contains(0)]
         return all(root < 0 for root in real) if v in self.nonnegative else not real
 
     def _by_factors(self, case: Case) -> Iterator[Case]:

@@ -1,6 +1,7 @@
 """Proves that a problem has no construction. docs/algebra.md says what a proof covers."""
 
 import contextlib
+import itertools
 import math
 import random
 from collections.abc import Generator, Iterator, Mapping, Sequence
@@ -23,10 +24,20 @@ from construct_search.algebra.polynomials import (
 )
 from construct_search.algebra.ring import Variable
 from construct_search.algebra.special_case import SpecialCase, dependent_givens
-from construct_search.algebra.system import System, invariants, system_of
+from construct_search.algebra.system import System, frame_of_axes, invariants, system_of
+from construct_search.geometry.shapes import kind_of
 from construct_search.geometry.tolerances import SAME_PLACE
 from construct_search.model.proof import GoalProof, Proof
-from construct_search.model.statement import Expression, Name, Statement, shapes_in, value_of
+from construct_search.model.statement import (
+    Call,
+    Expression,
+    Name,
+    Statement,
+    evaluate,
+    parts,
+    shapes_in,
+    value_of,
+)
 
 # Of the givens' coordinates. A small one is quick, but may leave the figure special or unsolvable.
 DENOMINATORS = (101, 10_007)
@@ -68,11 +79,28 @@ def _goal_numbers(statement: Statement, system: System, goal: Sequence[Expressio
     return numbers
 
 
+def _require_plain_crossings(statement: Statement) -> None:
+    """Which crossing of a circle lies within a segment may differ from solution to solution."""
+    values = evaluate(statement, statement.places).values
+    expressions = [definition.expression for definition in statement.definitions]
+    expressions += [operand for condition in statement.conditions for operand in condition.operands]
+    for part in (
+        part for e in (*expressions, *itertools.chain(*statement.goals)) for part in parts(e)
+    ):
+        if isinstance(part, Call) and part.function == "intersection":
+            kinds = {kind_of(value_of(e, values, statement.places)) for e in part.arguments[:2]}  # type: ignore[arg-type]
+            if "circle" in kinds and kinds & {"segment", "ray"}:
+                raise OutOfReach("a circle is crossed with a segment or a ray")
+
+
 def _system(statement: Statement) -> System:
     """Pinned givens are taken at their word, unless assumptions have moved them."""
     pinned = () if statement.assumptions else statement.pinned
     fixed = {name: statement.places[name] for name in statement.given_handles if name in pinned}
-    return system_of(statement, statement.places, tuple(anchor_names(statement)[:2]), fixed)
+    if fixed:
+        return system_of(statement, (), (0j, 1 + 0j), fixed)
+    axes = tuple(anchor_names(statement)[:2])
+    return system_of(statement, axes, frame_of_axes(statement, axes))
 
 
 def _question(system: System, own: Sequence[Polynomial], witnesses: Sequence[int]) -> Question:
@@ -88,6 +116,8 @@ def _question(system: System, own: Sequence[Polynomial], witnesses: Sequence[int
 
 def questions(statement: Statement, goal: Sequence[Expression]) -> Iterator[Question]:
     """A yes to any one of these shows that the goal cannot be constructed."""
+    if statement.unknowns:
+        _require_plain_crossings(statement)
     if statement.unknowns and all(Name(name) in goal for name in statement.unknowns):
         system = _system(statement)
         cosines, gen = set(system.of_kind("cosine")), system.ring.context.gen

@@ -1,7 +1,9 @@
 """Polynomials with integer coefficients, and their quotients. A variable is its index."""
 
+import functools
 import math
-from collections.abc import Sequence
+import random
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, TypeAlias
@@ -9,14 +11,13 @@ from typing import Any, TypeAlias
 import flint
 from flint.utils.flint_exceptions import DomainError
 
-from construct_search.geometry.tolerances import ROUNDING
-
 Polynomial: TypeAlias = Any  # flint.fmpz_mpoly, whose stubs lack most of its methods
 
 # FLINT cannot be interrupted, so no single operation may be long.
 MAX_PRODUCT = 2_000_000  # pairs of terms
 MAX_BITS = 1_500_000  # of a polynomial that is multiplied or factored
 MAX_DEGREE = 400
+PROBE, GRID = 1e-4, 2**48  # the step that measures a slope, and what floats are rounded to
 TERM_BITS = 32  # what a term costs besides its coefficient
 
 
@@ -121,26 +122,33 @@ def remainder(p: Polynomial, divisor: Polynomial, v: int) -> Polynomial:
     return p
 
 
-def terms_at(p: Polynomial, values: Sequence[Any]) -> list[Any]:
-    """Each term's value, in the arithmetic of `values`."""
+def value_at(p: Polynomial, values: Sequence[Any] | Mapping[int, Any]) -> Any:
+    """In the arithmetic of `values`."""
     used = variables_of(p)
-    return [
+    return sum(
         math.prod((values[v] ** int(powers[v]) for v in used if powers[v]), start=int(coefficient))
         for powers, coefficient in p.terms()
-    ]
+    )
 
 
-def value_at(p: Polynomial, values: Sequence[Any]) -> Any:
-    return sum(terms_at(p, values))
+@functools.lru_cache(maxsize=8)
+def _probes(values: tuple[float, ...], count: int) -> list[list[flint.fmpq]]:
+    """A point, and one that lies a small step away in no special direction."""
+    rng, padded = random.Random(0), [*values, *[0.0] * (count - len(values))]
+    nearby = [value + PROBE * rng.uniform(0.5, 1) * rng.choice((-1, 1)) for value in padded]
+    return [[flint.fmpq(round(x * GRID), GRID) for x in point] for point in (padded, nearby)]
 
 
-def residual(p: Polynomial, values: Sequence[complex]) -> float:
-    """A polynomial's size at a point, as a share of its terms' sizes."""
-    terms = terms_at(p, values)
-    return abs(sum(terms)) / (sum(map(abs, terms)) + ROUNDING**0.5)
+def residual(p: Polynomial, values: Sequence[float]) -> float:
+    """About how far a point is from making a polynomial zero. No cancellation spoils it."""
+    exact = flint.fmpq_mpoly(p, flint.fmpq_mpoly_ctx.from_context(p.context()))
+    here, nearby = (exact(*point) for point in _probes(tuple(values), p.context().nvars()))
+    if here == nearby:
+        return math.inf if here else 0.0
+    return PROBE * abs(float(here / (nearby - here)))
 
 
-def vanishing_factor(p: Polynomial, values: Sequence[complex]) -> Polynomial:
+def vanishing_factor(p: Polynomial, values: Sequence[float]) -> Polynomial:
     """The irreducible factor that makes a polynomial zero at a point."""
     factors = factors_of(p)
     return min(factors, key=lambda f: residual(f, values)) if len(factors) > 1 else factors[0]

@@ -131,7 +131,7 @@ def _real_solutions(chain: Chain, known: dict[int, flint.acb]) -> Iterator[dict[
         yield known
         return
     v, equation = chain[-1]
-    coefficients = [flint.acb(value_at(p, known)) for p in coefficients_in(equation, v)]  # type: ignore[arg-type]
+    coefficients = [flint.acb(value_at(p, known)) for p in coefficients_in(equation, v)]
     if coefficients[-1].contains(0):
         raise ValueError("the degree is not certain")
     for root in flint.acb_poly(coefficients).roots(tol=SAME_PLACE**4):

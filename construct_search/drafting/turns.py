@@ -1,11 +1,13 @@
 """Turns a point about another: by a multiple of 3 degrees or its halves, or by a drawn angle."""
 
+import math
 from collections.abc import Sequence
 from fractions import Fraction
 from functools import partial
 
 from construct_search.drafting import euclid
 from construct_search.drafting.arithmetic import multiple
+from construct_search.drafting.heptadecagon import seventeenth
 from construct_search.drafting.pen import Node, Pen
 from construct_search.model.replay import BrokenStep
 
@@ -44,6 +46,10 @@ def turned(pen: Pen, point: Node, pivot: Node, degrees: Fraction) -> Node:
     if turn.denominator == 2:
         return euclid.opposite(pen, point, pivot)
     steps = partial(multiple, partial(beyond, pen, pen.circle(pivot, point)), point)
+    if math.gcd(turn.denominator, 17**2) == 17:  # whole seventeenths, and a turn that has none
+        count = min(range(-8, 9), key=lambda k: ((turn - Fraction(k, 17)) % 1).denominator)
+        start = steps(seventeenth(pen, point, pivot), count)
+        return turned(pen, start, pivot, 360 * (turn - Fraction(count, 17)))
     if 10 % turn.denominator == 0:
         return steps(_tenth(pen, point, pivot), int(turn * 10))
     sides = 6 * (turn * 6).denominator

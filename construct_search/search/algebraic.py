@@ -1,12 +1,24 @@
 """The algebra's strategies. They import it only for a problem that it can say something of."""
 
 import contextlib
+import itertools
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 
+from construct_search.drafting.recipes import recipes
+from construct_search.model.construction import construction_of
+from construct_search.model.problem import TOOLS
 from construct_search.model.statement import Call, NoSuchFigure, Statement, parts
-from construct_search.search.incumbent import Incumbent
+from construct_search.model.steps import Step, count_moves
+from construct_search.search.incumbent import LONGEST, Incumbent
+from construct_search.search.planner import plans as planner
 from construct_search.search.strategies import Strategy
+from construct_search.verification.verdict import verify
 
-PROOF_SHARE = 3.0  # of the time
+# Shares of the time: for a proof, for a first construction, and for a shorter one.
+PROOF_SHARE, FIRST_SHARE, SHORTER_SHARE = 3.0, 4.0, 0.7
+SHORT = 40  # moves; formulas and translations hardly ever take fewer
+PLANNER_ROUNDS = 60  # with both tools, for something to translate
 # The only words that can spell out a number which square roots cannot reach.
 TURNING = {"rotate", "angle", "cos", "sin", "inscribed_polygon", "regular_polygon"}
 
@@ -18,17 +30,77 @@ def _needs_algebra(statement: Statement) -> bool:
     return bool(statement.unknowns) or any(call.function in TURNING for call in calls)
 
 
+@contextlib.contextmanager
+def _within_reach() -> Iterator[None]:
+    """Past its limits the algebra gives up, and the search goes on."""
+    from construct_search.algebra.polynomials import OutOfReach
+
+    with contextlib.suppress(OutOfReach, NoSuchFigure, ArithmeticError, RecursionError):
+        yield
+
+
 def refuting(incumbent: Incumbent) -> Strategy:
     """Tries to prove that there is no construction, for as long as none is known."""
     statement = incumbent.instance.statement
     if incumbent.best or not _needs_algebra(statement):
         return
     from construct_search.algebra.impossibility import prove
-    from construct_search.algebra.polynomials import OutOfReach
 
-    with contextlib.suppress(OutOfReach, NoSuchFigure, ArithmeticError, RecursionError):
+    with _within_reach():
         for proof in prove(statement):
             incumbent.proof = proof
             yield PROOF_SHARE
             if incumbent.best:
                 return
+
+
+def _by_formulas(statement: Statement, serves: Callable[[Sequence[Step]], bool]) -> Iterator[None]:
+    if _needs_algebra(statement):
+        from construct_search.algebra.fallback import by_formulas
+
+        with _within_reach():
+            yield from by_formulas(statement, serves)
+
+
+def _by_translation(incumbent: Incumbent) -> Iterator[None]:
+    """Solves the problem with both tools, and carries each better answer over to the one."""
+    from construct_search.algebra.one_tool import translations
+
+    statement = incumbent.instance.statement
+    with_both, bound = replace(statement, tools=TOOLS), LONGEST
+
+    def serves(steps: Sequence[Step]) -> bool:
+        nonlocal bound
+        if count_moves(steps) > bound or (verdict := verify(with_both, steps, mend=True)).fault:
+            return False
+        waiting.append(translations(construction_of(with_both, verdict.steps), statement.tools))
+        bound = count_moves(verdict.steps) - 1
+        return True
+
+    def sources() -> Iterator[None]:
+        planned = itertools.islice(planner.plans(with_both, lambda: bound), PLANNER_ROUNDS)
+        for steps in itertools.chain(recipes(with_both), planned):
+            if steps:
+                serves(steps)
+            yield
+        if bound > SHORT:
+            yield from _by_formulas(with_both, serves)
+
+    waiting: list[Iterator[tuple[Step, ...]]] = []
+    for _ in itertools.chain(sources(), [None]):
+        yield
+        for steps in waiting.pop() if waiting else ():
+            if count_moves(steps) > incumbent.bound or not incumbent.offer(steps).fault:
+                break
+            yield
+
+
+def calculating(incumbent: Incumbent) -> Strategy:
+    """The last resort: long constructions that need no insight."""
+    statement = incumbent.instance.statement
+    if set(statement.tools) == set(TOOLS):
+        work = _by_formulas(statement, lambda steps: not incumbent.offer(steps).fault)
+    else:
+        work = _by_translation(incumbent)
+    while incumbent.bound >= SHORT and not statement.is_bare and next(work, True) is None:
+        yield SHORTER_SHARE if incumbent.best else FIRST_SHARE

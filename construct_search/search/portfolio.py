@@ -4,7 +4,7 @@ import itertools
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from construct_search.model.statement import Statement
-from construct_search.search.algebraic import refuting
+from construct_search.search.algebraic import calculating, refuting
 from construct_search.search.exhaustive import Perceiver
 from construct_search.search.goal import goal_on
 from construct_search.search.incumbent import CLAIMED_FREE_POINTS, LONGEST, Finding, Incumbent
@@ -79,6 +79,7 @@ def _work(incumbent: Incumbent, likely: int, head_start: int) -> Iterator[None]:
     others = [] if incumbent.perceive else [planning(incumbent), shortening(incumbent, likely)]
     if others:
         yield from _first_answer(incumbent, others[0])
+        others.append(calculating(incumbent))
     yield from _take_turns(
         incumbent, [*provers, refuting(incumbent)], [*others, *unlikely], head_start
     )
