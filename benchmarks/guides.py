@@ -1,6 +1,8 @@
 """Drags each bundled example's player in Chromium, and prints its sheets on A4 and on Letter.
 
-python benchmarks/guides.py [--drags 20] [--timeout 10] [NAME...]
+python benchmarks/guides.py [--drags 20] [--timeout 10] [EXAMPLE or ANSWER.json ...]
+
+A notice that the steps fail is needless if `construct apply` carries them out on that figure.
 """
 
 import argparse
@@ -8,13 +10,18 @@ import random
 import shutil
 import tempfile
 import time
+from collections.abc import Sequence
 from pathlib import Path
 
 import pypdfium2
-from playwright.sync_api import Page, sync_playwright
+from playwright.sync_api import Locator, Page, sync_playwright
 
-from construct_search import solve, sources
+from construct_search import Construction, apply, solve, sources
+from construct_search.api import method_of
+from construct_search.model.statement import evaluate
+from construct_search.model.steps import count_moves
 from construct_search.render.guide import drawings
+from construct_search.render.handles import givens_alone
 
 
 def _visit(page: Page, html: str | bytes, folder: str) -> None:
@@ -22,22 +29,36 @@ def _visit(page: Page, html: str | bytes, folder: str) -> None:
     page.goto(path.as_uri())
 
 
-def _held(page: Page, drags: int) -> int:
-    """After how many drags, each of any given point to anywhere in view, the goal is reached."""
-    rng, held = random.Random(0), 0
-    grips, frame = (
-        page.locator("#grips circle:visible").all(),
-        page.locator("#figure").bounding_box(),
-    )
-    for _ in range(drags if grips and frame else 0):
-        box = rng.choice(grips).bounding_box()
-        assert box and frame
-        page.mouse.move(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+def _middle(grip: Locator) -> complex:
+    return complex(*(float(grip.get_attribute(name) or 0) for name in ("cx", "cy")))
+
+
+def _apply_succeeds(page: Page, construction: Construction) -> bool:
+    """On the figure that the page shows."""
+    statement = construction.statement
+    assert statement
+    grips = page.locator("#grips circle:visible").all()
+    shown = {grip.get_attribute("data-name"): _middle(grip) for grip in grips}
+    places = {name: shown.get(name, at) for name, at in statement.places.items()}
+    return apply(construction, evaluate(givens_alone(statement), places).given).status == "solved"
+
+
+def _failures(page: Page, construction: Construction, drags: int) -> tuple[int, int]:
+    """Drags any given point to anywhere in view. Counts the notices, and the needless ones."""
+    rng, notices, needless = random.Random(0), 0, 0
+    grips = page.locator("#grips circle:visible").all()
+    frame = page.locator("#figure").bounding_box()
+    assert frame
+    for _ in range(drags if grips else 0):
+        start = _middle(rng.choice(grips))
+        page.mouse.move(start.real, start.imag)
         page.mouse.down()
         page.mouse.move(rng.uniform(0, frame["width"]), rng.uniform(0, frame["height"]))
         page.mouse.up()
-        held += not page.inner_text("#notice")
-    return held if grips else drags
+        if page.inner_text("#notice"):
+            notices, needless = notices + 1, needless + _apply_succeeds(page, construction)
+            page.click("#reset")
+    return notices, needless
 
 
 def _page_counts(page: Page) -> str:
@@ -49,18 +70,19 @@ def _page_counts(page: Page) -> str:
 
 
 def _row(page: Page, name: str, options: argparse.Namespace, folder: str) -> str:
-    solution = solve(name, options.timeout, textbook=True)
-    if not solution.construction:
-        return f"{name:28}{solution.status}"
-    start = time.perf_counter()
-    files = drawings(solution.construction, name, "svg", guide=True)
-    seconds, counts = time.perf_counter() - start, []
+    answer = name if name.endswith(".json") else solve(name, options.timeout, textbook=True)
+    construction, start = method_of(answer), time.perf_counter()
+    files = drawings(construction, name, "svg", guide=True)
+    cells: list[object] = [count_moves(construction.steps), f"{time.perf_counter() - start:.2f}"]
     for ending in ("-sheet.html", "-worksheet.html"):
         _visit(page, files["{}" + ending], folder)
-        counts.append(_page_counts(page))
+        cells.append(_page_counts(page))
     _visit(page, files["{}.html"], folder)
-    held = f"{_held(page, options.drags)}/{options.drags}"
-    return f"{name:28}{solution.moves:6}{seconds:9.2f}{held:>8}{counts[0]:>8}{counts[1]:>11}"
+    return _line(Path(name).stem, [*cells, *_failures(page, construction, options.drags)])
+
+
+def _line(name: str, cells: Sequence[object]) -> str:
+    return f"{name:34}" + "".join(f"{cell:>10}" for cell in cells)
 
 
 def main() -> None:
@@ -75,7 +97,7 @@ def main() -> None:
         )
         page = browser.new_page(viewport={"width": 1280, "height": 720}, reduced_motion="reduce")
         page.on("pageerror", print)
-        print(f"{'':28}{'moves':>6}{'seconds':>9}{'held':>8}{'sheet':>8}{'worksheet':>11}")
+        print(_line("", ["moves", "seconds", "sheet", "worksheet", "notices", "needless"]))
         for name in options.names:
             print(_row(page, name, options, folder), flush=True)
 

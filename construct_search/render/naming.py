@@ -16,6 +16,7 @@ SAMPLE_SPACING = 0.25  # between the places that stand for a curve
 # What it costs to cover one of these, where a place on a curve costs 1.
 DOT_COST, NAME_COST, FRAME_COST = 12, 6, 100
 STRAYING_COST = 1.5  # for the wider gap
+END_SHARE = 0.1  # of a curve: at its ends a name would seem to be a point's
 TRIES = 16  # around a point, or along each side of a curve
 _AROUND = np.exp(2j * np.pi * (np.arange(TRIES) / TRIES - 1 / 4))  # upwards wins a tie
 _ACROSS_A_NAME = (np.linspace(-1, 1, 3)[:, None] + 1j * np.linspace(-1, 1, 2)).ravel()
@@ -30,7 +31,7 @@ def _spots(path: Places, half: complex, gap: float) -> Places:
     reach = half + gap * (1 + 1j)
     if len(path) == 1:
         return path + _stretched(_AROUND, reach)
-    picks = np.linspace(0, len(path) - 2, TRIES).astype(int)
+    picks = (np.linspace(END_SHARE, 1 - END_SHARE, TRIES) * (len(path) - 2)).astype(int)
     sideways = _stretched(1j * np.exp(1j * np.angle(np.diff(path)[picks])), reach)
     return np.r_[path[picks] + sideways, path[picks] - sideways]
 

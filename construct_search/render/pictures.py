@@ -15,7 +15,7 @@ from puzzle_io.drawing import Dot, Drawing, Label, Mark
 
 MARGIN = 2.2  # ems: room for a line's overshoot and a name
 NEARBY = 4.0  # of the problem's scale: anything further off is in view only while it is in use
-CAPTION_FONT, CAPTION_LEADING, CAPTION_LETTERS = 17, 22, 70
+CAPTION_FONT, CAPTION_LEADING, CAPTION_LETTERS = 16, 21, 68
 
 
 def focus_of(draft: Draft) -> Circle:

@@ -79,7 +79,11 @@ function nudge(grip, event) {
   if (quarters < 0 || event.altKey) return;
   event.preventDefault();
   const em = frameNow().em / state.view.zoom;
-  const place = polar(placeOf(grip.shown, state.figure.values), KEY_STRIDE * em, (quarters * TURN) / 4);
+  const place = polar(
+    placeOf(grip.shown, state.figure.values),
+    KEY_STRIDE * em,
+    (quarters * TURN) / 4,
+  );
   moveTowards(grip, place, CLEARANCE * em);
   refit();
 }

@@ -92,7 +92,10 @@ function somewhere({ host }, u, v) {
   const odds = u / (1 - u);
   if (host === "circle") return polar([0, 0], 1, TURN * u);
   if (host === "plane") return polar([0, 0], Math.sqrt(odds), TURN * v);
-  return [{ segment: (1 - Math.cos(Math.PI * u)) / 2, ray: odds, line: (odds - 1 / odds) / 4 }[host], 0];
+  return [
+    { segment: (1 - Math.cos(Math.PI * u)) / 2, ray: odds, line: (odds - 1 / odds) / 4 }[host],
+    0,
+  ];
 }
 
 function working(values, picks, switches, tries) {
@@ -122,7 +125,8 @@ function mended(values, dragged) {
   const sets = [...picks.map((pick) => [pick]), ...(picks.length > 1 ? [picks] : [])];
   const budget = clamp(Math.round(WORK / motion.rows), ENOUGH, MOST_TRIES);
   const searches = switches.length ? [[[], Math.min(budget, 2 ** switches.length)]] : [];
-  for (const some of sets) searches.push([some, some.length === picks.length ? budget : budget / sets.length]);
+  for (const some of sets)
+    searches.push([some, some.length === picks.length ? budget : budget / sets.length]);
   for (const [some, tries] of figure.fault ? searches : []) {
     const better = working(values, some, switches, tries);
     if (better) return judged(better);

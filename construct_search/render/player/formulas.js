@@ -45,7 +45,9 @@ function coordinates(p, a, b) {
 // A circle's rows are its centre and its radius, and its shape has a point on it instead.
 function shapeOf([kind, ...rows], values) {
   const places = rows.map((xy) => placeOf(xy, values));
-  return kind === "circle" ? [kind, places[0], polar(places[0], places[1][0], 0)] : [kind, ...places];
+  return kind === "circle"
+    ? [kind, places[0], polar(places[0], places[1][0], 0)]
+    : [kind, ...places];
 }
 
 function least(items, cost) {

@@ -9,10 +9,14 @@ function spotsBeside(path, [halfWidth, halfHeight], gap) {
     y + (halfHeight + gap) * Math.sin(turn),
   ];
   const count = naming.tries;
-  if (path.length === 1) return range(count).map((k) => beside(path[0], TURN * (k / count - 1 / 4)));
+  if (path.length === 1)
+    return range(count).map((k) => beside(path[0], TURN * (k / count - 1 / 4)));
   return range(count).flatMap((k) => {
-    const n = Math.floor((k * (path.length - 2)) / (count - 1));
-    return [1, -1].map((side) => beside(path[n], heading(path[n], path[n + 1]) + (side * TURN) / 4));
+    const share = naming.endShare + ((1 - 2 * naming.endShare) * k) / (count - 1);
+    const n = Math.floor(share * (path.length - 2));
+    return [1, -1].map((side) =>
+      beside(path[n], heading(path[n], path[n + 1]) + (side * TURN) / 4),
+    );
   });
 }
 

@@ -70,6 +70,7 @@ def _guide(draft: Draft, task: Task) -> Json:
             "capitalHeight": naming.CAPITAL_HEIGHT,
             "gaps": naming.GAPS,
             "spacing": naming.SAMPLE_SPACING,
+            "endShare": naming.END_SHARE,
             "tries": naming.TRIES,
             "dotCost": naming.DOT_COST,
             "nameCost": naming.NAME_COST,

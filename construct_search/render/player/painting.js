@@ -99,7 +99,11 @@ function paint(figure, scene, view, frame) {
   const drawn = guide.elements
     .filter((element) => exists(element, figure))
     .map((element) => {
-      return { element, look: lookOf(element, scene, figure), pieces: element.pieces.map(inPixels) };
+      return {
+        element,
+        look: lookOf(element, scene, figure),
+        pieces: element.pieces.map(inPixels),
+      };
     })
     .filter(({ pieces }) => pieces.every(isFinite));
   const [curves, dots] = [[], []];

@@ -60,12 +60,18 @@ function fittedView(figure, scene, frame) {
     const [kind, a, b] = shapeOf(pieces[0], values);
     if (kind === "line") places.push(between(a, b, coordinates(center, a, b)[0]));
   }
-  return viewOf(places.filter((place) => place.every(Number.isFinite)), frame);
+  return viewOf(
+    places.filter((place) => place.every(Number.isFinite)),
+    frame,
+  );
 }
 
 // The same view, drawn back just enough to show a place as well.
 function widened(view, place, frame) {
   const { width, height, em } = frame;
-  const corners = [[em, em], [width - em, height - em]].map((pixel) => fromPixel(view, pixel));
+  const corners = [
+    [em, em],
+    [width - em, height - em],
+  ].map((pixel) => fromPixel(view, pixel));
   return viewOf([...corners, place], frame, em);
 }
