@@ -77,12 +77,13 @@ def _work(incumbent: Incumbent, likely: int, head_start: int) -> Iterator[None]:
     ]
     unlikely = [proving(incumbent, k, UNLIKELY_SHARE) for k in counts[likely + 1 :]]
     others = [] if incumbent.perceive else [planning(incumbent), shortening(incumbent, likely)]
+    refutation = refuting(incumbent)
     if others:
         yield from _first_answer(incumbent, others[0])
-        others.append(calculating(incumbent))
-    yield from _take_turns(
-        incumbent, [*provers, refuting(incumbent)], [*others, *unlikely], head_start
-    )
+        others.append(itertools.chain(refutation, calculating(incumbent)))
+        if incumbent.instance.statement.unknowns and not incumbent.best:
+            head_start = 0  # settling the problem comes before ruling out short answers
+    yield from _take_turns(incumbent, [*provers, refutation], [*others, *unlikely], head_start)
     enough = incumbent.figures + LAST_WORD
     for _ in _take_turns(incumbent, unlikely, [], 0):
         if incumbent.best and incumbent.figures > enough:
