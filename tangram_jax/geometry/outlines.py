@@ -74,19 +74,15 @@ def convex_parts(outline: Outline) -> list[Outline]:
 def crossbars(outline: Outline, parts: list[Outline]) -> list[Outline]:
     """A chord of the outline across the middle of each cut between its convex parts."""
     polygon, chords, crossed = shapely.Polygon(outline), [], shapely.MultiPoint()
-    for part in parts:
-        for start, end in zip(part, np.roll(part, -1, 0), strict=True):
-            middle = shapely.Point((start + end) / 2)
-            if middle.dwithin(crossed, SAME_CORNER) or middle.dwithin(
-                polygon.exterior, SAME_CORNER
-            ):
-                continue
-            across = (end - start)[::-1] * [1, -1] / math.dist(start, end)
-            inside = shapely.LineString((start + end) / 2 + np.outer([1, -1], across)).intersection(
-                polygon
-            )
-            chord = min(shapely.get_parts(inside), key=middle.distance)
-            chords += [] if chord.is_empty else [shapely.get_coordinates(chord)[[0, -1]]]
+    sides = np.concatenate([np.stack([part, np.roll(part, -1, 0)], 1) for part in parts])
+    inside = polygon.buffer(-SAME_CORNER, join_style="mitre")
+    for cut in shapely.get_parts(shapely.intersection(shapely.linestrings(sides), inside)):
+        if cut.length > SAME_CORNER and not (middle := cut.centroid).dwithin(crossed, SAME_CORNER):
+            start, end = shapely.get_coordinates(cut)[[0, -1]]
+            across = np.outer([1, -1], (end - start)[::-1] * [1, -1] / cut.length)
+            line = shapely.LineString((start + end) / 2 + across).intersection(polygon)
+            chord = min(shapely.get_parts(line), key=middle.distance)
+            chords.append(shapely.get_coordinates(chord)[[0, -1]])
             crossed |= middle
     return chords
 

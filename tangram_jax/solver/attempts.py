@@ -100,8 +100,11 @@ def edges_for(tracing: Tracing, attempt: Attempt) -> tuple[np.ndarray, float]:
     outward = -1j * edges["direction"]
     edges["start"] = (as_complex(tracing.edges[:, :2]) + attempt.erosion * outward) / size
     edges["length"] = tracing.edges[:, 4] / size
+    if attempt is EXACT:
+        edges["play"] = attempt.tolerance / np.maximum(edges["length"], 1)
+        return edges, size
     edges["play"] = attempt.tolerance / edges["length"]
-    return edges[(tracing.edges[:, 4] > SHORTEST_EDGE) | (attempt is EXACT)], size
+    return edges[tracing.edges[:, 4] > SHORTEST_EDGE], size
 
 
 class _Run:
