@@ -5,7 +5,7 @@ The step pictures, the sheets and the player all draw from this one list.
 
 import functools
 import itertools
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -30,7 +30,7 @@ class Look(NamedTuple):
 # In the order of painting. The goal differs from the rest in width as well as in colour.
 LOOKS = {
     "compass": Look("#f3b48c", 0.9, "", dashed=True),
-    "unreached": Look("#8fa6ef", 1.8, "", dashed=True),
+    "unreached": Look("#6f8bea", 1.8, "", dashed=True),
     "helper": Look("#7d848b", 1.0, "#555b61"),
     "answer": Look("#7d848b", 1.0, GOAL),
     "given": Look(GIVEN, 1.7, GIVEN),
@@ -66,11 +66,15 @@ class Draft:
         is_plain = not parts and len(steps) <= MOST_NAMES
         return frozenset(self.construction.objects if is_plain else names)
 
+    def sides_among(self, names: Collection[str]) -> frozenset[str]:
+        """The names that two points among `names` spell out already, as A and B do AB."""
+        corners = places_in(self.construction.objects).keys() & names
+        return frozenset(a + b for a in corners for b in corners)
+
     @functools.cached_property
     def sides(self) -> frozenset[str]:
-        """The names that the points at their ends spell out already, such as AB."""
-        corners = places_in(self.construction.given)
-        return frozenset(a + b for a in corners for b in corners)
+        """Those of the givens, which are never shown."""
+        return self.sides_among(self.construction.given)
 
     @functools.cached_property
     def extents(self) -> dict[str, Extent]:

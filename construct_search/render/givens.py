@@ -4,10 +4,10 @@ import itertools
 from collections.abc import Iterator, Mapping, Sequence
 
 from construct_search.geometry.crossings import covers, passes_through
-from construct_search.geometry.shapes import Circle, Point, Shape, Straight, dot, kind_of
+from construct_search.geometry.shapes import Circle, Point, Shape, Straight, anchors, dot, kind_of
 from construct_search.geometry.tolerances import SAME_PLACE
 from construct_search.model.construction import Construction
-from construct_search.model.statement import Call, Expression, Statement
+from construct_search.model.statement import Call, Expression
 from construct_search.render.extents import places_in
 from construct_search.render.handles import handles_in
 from construct_search.render.phrases import Phraser, polygon_noun
@@ -36,12 +36,19 @@ def _walk(start: str, corners: Sequence[str], sides: Sides) -> list[str]:
     return []
 
 
-def _polygons(given: Mapping[str, Shape]) -> Iterator[tuple[str, list[str]]]:
-    """Each polygon whose sides are named after its corners, with all those names."""
-    places = places_in(given)
-    segments = {name for name, shape in given.items() if kind_of(shape) == "segment"}
-    pairs = itertools.permutations(places, 2)
-    sides = {frozenset((a, b)): a + b for a, b in pairs if a + b in segments}
+def _sides(construction: Construction) -> Sides:
+    places, scale, sides = places_in(construction.given), construction.scale, Sides()
+    for name, shape in construction.given.items():
+        ends = [Point(at) for at in anchors(shape)] if kind_of(shape) == "segment" else []
+        corners = [n for n, at in places.items() if any(covers(Point(at), e, scale) for e in ends)]
+        if len(corners) == 2:
+            sides[frozenset(corners)] = name
+    return sides
+
+
+def _polygons(construction: Construction) -> Iterator[tuple[str, list[str]]]:
+    """Each polygon, with the names of its corners and its sides."""
+    places, sides = places_in(construction.given), _sides(construction)
     for start in places:
         if ring := _walk(start, list(places), sides):
             own = [sides.pop(frozenset(ends)) for ends in itertools.pairwise([*ring, start])]
@@ -75,8 +82,9 @@ def _is_derived(expression: Expression) -> bool:
     return not is_plain and not handles_in(expression)
 
 
-def _definitions(statement: Statement | None) -> dict[str, str]:
-    if not statement:
+def _definitions(construction: Construction) -> dict[str, str]:
+    """None for a picture, whose relations are told as what was assumed."""
+    if not (statement := construction.statement) or construction.assumed:
         return {}
     phrase = Phraser(statement)
     derived = [(name, e) for name, role, e in statement.definitions if role == "given"]
@@ -97,7 +105,7 @@ def by_kind(shapes: Mapping[str, Shape], article: str = "the") -> list[str]:
 
 def givens_in_words(construction: Construction) -> str:
     """Polygons first, then the objects that need no more than a name, and then the others."""
-    polygons, defined = [*_polygons(construction.given)], _definitions(construction.statement)
+    polygons, defined = [*_polygons(construction)], _definitions(construction)
     told = {name for _, names in polygons for name in names}
     plain, described = {}, []
     for name, shape in construction.given.items():

@@ -43,7 +43,9 @@ def _after(previous: Scene, steps: Sequence[Step], caption: str, part: int) -> S
 def finished(draft: Draft, names_curves: bool = False) -> Scene:
     """The figure at the end, with nothing standing out but the goal."""
     construction = draft.construction
-    named = sorted(draft.notable) if names_curves else construction.reaching
+    named = sorted(draft.notable if names_curves else construction.reaching)
+    sides = draft.sides_among(draft.notable)
+    named = [name for name in named if name not in sides]
     return Scene(len(construction.steps), len(construction.steps), tuple(named))
 
 

@@ -134,5 +134,5 @@ def worksheet(draft: Draft, task: Task) -> str:
     blanks = '<div class="blanks"><span>Name</span><span>Date</span></div>'
     advice = _paragraphs("task", [f"Use {task.tools}. Leave your construction lines showing."])
     aim = paper.figure(draw_scenes(draft, [Scene()], AIM_FRAME)[0]) if task.needs_picture else ""
-    figure = aim + _large_figure(draft, task, WORKING_FRAME, Scene(), "given")
+    figure = aim + _large_figure(draft, task, WORKING_FRAME, Scene(), "given", "mark")
     return paper.printable(task.title, [blanks + _head(task) + advice + figure], _STYLE)

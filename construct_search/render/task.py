@@ -30,7 +30,7 @@ def _stated(conditions: Sequence[Condition], phrase: Phraser) -> str:
 
 
 def _definitions(statement: Statement, phrase: Phraser) -> str:
-    """Those that the first goal and the conditions need."""
+    """Those that the first goal and the conditions need, but for "AB is the segment AB"."""
     operands = [operand for condition in statement.conditions for operand in condition.operands]
     used = (*statement.goals[0], *operands)
     needed = {part.name for e in used for part in parts(e) if isinstance(part, Name)}
@@ -38,7 +38,8 @@ def _definitions(statement: Statement, phrase: Phraser) -> str:
     for name, role, expression in reversed(statement.definitions):
         if name in needed and role == "let" and isinstance(expression, Call):
             needed |= {part.name for part in parts(expression) if isinstance(part, Name)}
-            definitions.insert(0, f"{name} is {phrase(expression)}")
+            words = phrase(expression)
+            definitions[:0] = [] if words.endswith(f" {name}") else [f"{name} is {words}"]
     return listed(definitions)
 
 
@@ -70,7 +71,8 @@ def _counted(shapes: list[Shape]) -> str:
 def task_of(construction: Construction, untitled: str) -> Task:
     """A problem without a title is called `untitled`."""
     statement, assumed = construction.statement, construction.assumed
-    aim = _aim(statement) if statement else ""
+    is_inferred = statement and statement.unknowns and assumed  # the notes have its conditions
+    aim = _aim(statement) if statement and not is_inferred else ""
     if needs_picture := not 0 < len(aim) <= LONGEST_WORDS:
         aim = f"the {_counted([*construction.goal]) or 'figure'} drawn in blue"
     if len(givens := _givens(construction)) > LONGEST_WORDS:
