@@ -15,8 +15,12 @@ GRID = 320  # cells on each side: coarse enough that a blurred edge of ink is sh
 FAINTEST_STEP = 0.06  # in the logarithm of brightness; smaller ones are noise
 SHARPNESS = 0.62  # of the change across nine cells, an edge of ink has more in the middle three
 PAPER_SPREAD = 0.15  # in the logarithm: what summing the steps may be off by
+DRIFT = 0.7  # and what it may be off by in deep shadow
 BORDER_CELLS = 4
 LEAST_BORDER = 0.5  # of the border; where no one shade has that much, it shows clutter
+LEAST_PAGE = 0.3  # of a picture: anything lighter than its border and this large is the paper
+LINE_CELLS = 5  # a narrower mark is a line or a letter, which doesn't divide the paper
+LEAST_AGREEING = 0.25  # of a region between edges
 
 Field = Float[np.ndarray, "rows columns"]
 
@@ -52,17 +56,31 @@ def _commonest(values: np.ndarray) -> tuple[float, float]:
     return float(ordered[first + counts[first] // 2]), counts[first] / len(ordered)
 
 
+def _paper_shade(reflectance: Field) -> float:
+    """What the border shows, unless that is clutter, or a table around something lighter."""
+    border = np.ones(reflectance.shape, bool)
+    border[BORDER_CELLS:-BORDER_CELLS, BORDER_CELLS:-BORDER_CELLS] = False
+    outer, share = _commonest(reflectance[border])
+    if share < LEAST_BORDER:
+        outer, _ = _commonest(reflectance)
+    lighter = reflectance[reflectance > outer + 2 * PAPER_SPREAD]
+    return _commonest(lighter)[0] if lighter.size > LEAST_PAGE * reflectance.size else outer
+
+
 def _paper_cells(cells: np.ndarray) -> Bool[np.ndarray, "rows columns"]:
     # The darkest channel shows yellow ink as well as black.
     shade = np.log(np.minimum.reduce(cv2.split(cells)) + DARK_FLOOR)
-    edges = _sharp_edges(shade)
-    reflectance = _summed_steps(shade, edges)
-    border = np.ones(shade.shape, bool)
-    border[BORDER_CELLS:-BORDER_CELLS, BORDER_CELLS:-BORDER_CELLS] = False
-    paper, share = _commonest(reflectance[border])
-    if share < LEAST_BORDER:
-        paper, _ = _commonest(reflectance)
-    return (np.abs(reflectance - paper) < PAPER_SPREAD) & ~edges
+    unruled = cv2.morphologyEx(shade, cv2.MORPH_CLOSE, np.ones((LINE_CELLS,) * 2, np.uint8))
+    edges = _sharp_edges(unruled)
+    reflectance = _summed_steps(unruled, edges)
+    difference = np.abs(reflectance - _paper_shade(reflectance))
+    # The sum drifts in deep shadow, but gently, and no edge parts that from the rest of the paper.
+    is_even = ~edges & (_range(reflectance, LINE_CELLS) < PAPER_SPREAD / 2) & (difference < DRIFT)
+    _, regions = cv2.connectedComponents(is_even.view(np.uint8), connectivity=4)
+    agreeing = np.bincount(regions.ravel(), (difference < PAPER_SPREAD).ravel())
+    is_paper = (agreeing > LEAST_AGREEING * np.bincount(regions.ravel()))[regions] & is_even
+    is_paper |= difference < PAPER_SPREAD / 2
+    return is_paper & ~_sharp_edges(shade) & (unruled - shade < PAPER_SPREAD)
 
 
 def _filled_in(values: np.ndarray, weights: Field) -> np.ndarray:

@@ -94,7 +94,8 @@ def _aspects(corners: Corners, size: np.ndarray) -> tuple[float, tuple[float, fl
     return float(aspects.flat[cost.argmin()]), (float(plausible.min()), float(plausible.max()))
 
 
-def _colours(picture: np.ndarray, points: np.ndarray) -> np.ndarray:
+def log_colours(picture: np.ndarray, points: np.ndarray) -> np.ndarray:
+    """The logarithms of the colours at some points, in which light and shade only add."""
     at = np.clip(points, 0, np.array(picture.shape[1::-1]) - 1).astype(int)
     return np.log(picture[at[..., 1], at[..., 0]].astype(float) + DARK_FLOOR)
 
@@ -103,11 +104,11 @@ def _border(picture: Pixels, corners: Corners, inset: float) -> np.ndarray:
     """The logarithms of colours around a page, `inset` of its sides within its edge."""
     ring = np.linspace(_UNIT_SQUARE, np.roll(_UNIT_SQUARE, -1, 0), 48, endpoint=False, axis=1)
     points = inset + (1 - 2 * inset) * ring.reshape(-1, 2)
-    return _colours(picture, mapped(points, _from_unit_square(corners)))
+    return log_colours(picture, mapped(points, _from_unit_square(corners)))
 
 
 def _alike(first: np.ndarray, second: np.ndarray) -> bool:
-    return (np.abs(first - second).max(-1) < SAME_COLOUR).mean() > LEAST_AGREEING
+    return bool((np.abs(first - second).max(-1) < SAME_COLOUR).mean() > LEAST_AGREEING)
 
 
 def _is_printed_paper(picture: Pixels, corners: Corners) -> bool:
@@ -117,7 +118,7 @@ def _is_printed_paper(picture: Pixels, corners: Corners) -> bool:
         return False
     steps = np.linspace(BORDER, 1 - BORDER, PRINT_SAMPLES)
     grid = np.stack(np.meshgrid(steps, steps), -1)
-    colours = _colours(picture, mapped(grid, _from_unit_square(corners)))
+    colours = log_colours(picture, mapped(grid, _from_unit_square(corners)))
     paper, ground = np.median(inside, 0), np.median(outside, 0)
     is_print = np.abs(colours - paper).max(-1) > 2 * SAME_COLOUR
     # Black ink may well look like a dark table, but not like a ground of one flat colour.
@@ -132,7 +133,7 @@ def _is_printed_paper(picture: Pixels, corners: Corners) -> bool:
 def find_page(pixels: Pixels) -> Page | None:
     """The largest printed page, card or frame whose four sides show, at least in part."""
     small, factor = reduced(pixels, SEARCH_SIZE)
-    grey = cv2.cvtColor(small, cv2.COLOR_RGB2GRAY) if small.shape[2] == 3 else small[..., 0]
+    grey = np.minimum.reduce(cv2.split(small))  # a coloured table is dark in some channel
     for corners in quadrilaterals(grey)[:MOST_CANDIDATES]:
         corners = np.roll(corners, -corners.sum(1).argmin(), 0)
         area = cv2.contourArea(corners.astype(np.float32))

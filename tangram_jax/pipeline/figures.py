@@ -29,7 +29,8 @@ INNER_SAMPLES = 128  # across a figure, for seeing whether it has one colour
 MOTLEY = 0.01  # of a figure's inside is of another colour, where it shows seams or pieces
 SURROUND = 0.3  # legs that are looked at around a figure
 SAME_PLACE = 0.15  # legs between the centres of a piece as solved and as seen
-MOST_OF_FIGURE = 0.8  # of its area must be the pieces that were seen
+RESOLVING = 0.05  # of the time that is left, for finding the solution that the seams show
+BARE = 0.2  # legs: if a figure's outline is any farther from the pieces seen, they are not all
 
 
 class Task(NamedTuple):
@@ -55,12 +56,13 @@ def as_seen(sighting: Sighting, to_input: Homography, piece_set: PieceSet) -> So
 
 
 def _shows_seams(view: View, region: Silhouette, piece_set: PieceSet) -> bool:
-    perimeter = sum(shapely.LinearRing(outline).length for _, outline in piece_set.members)
-    if region.length > SEAMED * perimeter * leg_of(region):
+    if region.length > SEAMED * piece_set.perimeter * leg_of(region):
         return True
     left, top, right, bottom = np.clip(region.bounds, 0, None).astype(int)
     step = max(1, max(right - left, bottom - top) // INNER_SAMPLES)
     samples = view.pixels[top:bottom:step, left:right:step]
+    if not samples.size:
+        return False
     mask = painted(
         moved(region, scaling(1 / step, 1 / step, (-left / step, -top / step))), samples.shape
     )
@@ -77,19 +79,22 @@ def _faces(view: View, region: Silhouette, piece_set: PieceSet) -> list[Outline]
     margin = SURROUND * leg_of(region)
     left, top, right, bottom = np.clip(region.envelope.buffer(margin).bounds, 0, None).astype(int)
     faces = faces_in(view.pixels[top:bottom, left:right], piece_set)
-    return [np.add(face, (left, top)) for face in faces]
+    faces = [np.add(face, (left, top)) for face in faces]
+    return [face for face in faces if region.contains(shapely.Polygon(face).point_on_surface())]
 
 
 def _lying_on(region: Silhouette, faces: list[Outline], task: Task) -> Solution | None:
     """The pieces that cover a region, in its own coordinates, if these faces show them all."""
-    for sighting in sightings(faces, task.piece_set, len(task.piece_set), False, task.deadline):
+    for sighting in sightings(faces, task.piece_set, task.deadline, len(task.piece_set)):
         seen = as_seen(sighting, np.eye(3), task.piece_set)
-        if region.intersection(seen.silhouette).area > MOST_OF_FIGURE * region.area:
+        shores = shapely.multilinestrings(shapely.get_exterior_ring(shapely.get_parts(region)))
+        if seen.silhouette.buffer(BARE * leg_of(region)).covers(shores):
             return seen
     return None
 
 
-def _lie_alike(first: tuple[Piece, ...], second: tuple[Piece, ...]) -> bool:
+def lie_alike(first: tuple[Piece, ...], second: tuple[Piece, ...]) -> bool:
+    """Whether each of the first pieces lies where one of the second does."""
     here, there = (as_complex(np.array([p.center for p in some])) for some in (first, second))
     return bool(abs(here[:, None] - there).min(1).max() < SAME_PLACE * first[0].leg)
 
@@ -108,8 +113,12 @@ def _solve_region(
         seen = _lying_on(region, faces(), task)
     except TimeoutError:
         return solution
-    if seen is None or (is_solved(solution) and _lie_alike(seen.pieces, solution.pieces)):
+    if seen is None or (is_solved(solution) and lie_alike(seen.pieces, solution.pieces)):
         return solution
+    if grain and is_solved(solution):  # the solver places pieces more exactly than their faces do
+        every = solve_silhouette(region, grain, task.within(RESOLVING).deadline, True, piece_set)
+        alike = (pieces for pieces in every.solutions if lie_alike(seen.pieces, pieces))
+        seen = replace(seen, solutions=(next(alike, seen.pieces),))
     placed = [(piece.kind, piece.vertices) for piece in seen.pieces]
     fit = check(placed, as_given(region, grain, piece_set), piece_set)
     if not fit.faults:

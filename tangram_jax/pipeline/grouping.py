@@ -101,12 +101,14 @@ def figures_in(
             known[key] = solve(region, share)
         return known[key]
 
-    shapes = shapes_in(view.ink, len(piece_set))
+    shapes = shapes_in(view.ink.marks, piece_set)
     groups = [shapes[0]] if len(shapes) == 1 else layout.groups_of(shapes, piece_set)
+    if view.is_photo and len(groups) > 1:
+        groups = [group for group in groups if layout.is_angular(group, piece_set)]
     groups = sorted(filter(is_wanted, groups), key=lambda group: -group.area)[:MOST_FIGURES]
-    whole = tidied(joined(shapes) if len(shapes) else view.ink, piece_set)
+    whole = tidied(joined(shapes) if len(shapes) else view.ink.marks, piece_set)
     # On a drawing, a figure's parts may lie anywhere.
-    may_be_one = not view.is_printed and len(whole.geoms) <= len(piece_set)
+    may_be_one = not view.is_photo and len(whole.geoms) <= len(piece_set)
     figures = []
     if not whole.is_empty and is_wanted(whole) and (may_be_one or not groups):
         figures = [Figure(whole, solve_once(whole, ALL_AS_ONE if len(groups) > 1 else 1.0))]
@@ -114,6 +116,6 @@ def figures_in(
         apart = _on_sheet(groups, solve_once, piece_set)
         is_borne_out = any(is_solved(figure.solution) for figure in apart)
         figures = apart if is_borne_out or not figures else figures
-    if view.is_doubtful:
+    if view.ink.is_doubtful:
         return [f for f in figures if not (is_solved(f.solution) and is_convex(f.region))]
     return figures

@@ -12,7 +12,7 @@ from puzzle_io.pages import find_page, scaling
 from puzzle_io.pictures import reduced
 from tangram_jax.formats.sheets import Sheet
 from tangram_jax.geometry.silhouette import Silhouette
-from tangram_jax.pipeline.figures import Task, as_seen, solve_figure
+from tangram_jax.pipeline.figures import Task, as_seen, lie_alike, solve_figure
 from tangram_jax.pipeline.grouping import figures_in
 from tangram_jax.pipeline.results import is_solved
 from tangram_jax.solver.solution import Backdrop, Solution
@@ -24,6 +24,7 @@ from tangram_jax.vision.views import Plane, View, moved
 
 TABLE_SIZE = 2048  # pixels across a photograph in which pieces are looked for
 LEAST_SEEN = 3  # pieces: fewer may be any clutter
+NO_PAGE = "if it is seen at a slant, show all four sides of its page or frame"
 BACKDROP_SIZE = 1600  # pixels across
 BACKDROP_QUALITY = 85
 
@@ -32,48 +33,41 @@ def _overlaps(region: Silhouette, figures: Iterable[Solution]) -> bool:
     return any(shapely.intersects(region, figure.silhouette) for figure in figures)
 
 
-def _solve_view(
-    sheet: Sheet, view: View, task: Task, settled: list[Solution], only: list[Solution] | None
-) -> list[Solution]:
-    """The figures of a view that lie clear of the `settled` ones, and on `only` if it is given."""
+def _solve_view(sheet: Sheet, view: View, task: Task, settled: list[Solution]) -> list[Solution]:
+    """The figures of a view that lie clear of the `settled` ones."""
 
     def is_wanted(region: Silhouette) -> bool:
-        if not settled and only is None:
-            return True
-        there = moved(region, sheet.to_input @ view.to_picture)
-        return not _overlaps(there, settled) and (only is None or _overlaps(there, only))
+        return not (settled and _overlaps(moved(region, sheet.to_input @ view.to_picture), settled))
 
     def solve(region: Silhouette, share: float) -> Solution:
         return solve_figure(sheet, view, region, task.within(share))
 
-    view = view._replace(is_doubtful=view.is_doubtful or sheet.is_doubtful)
+    view = view.doubted(sheet.is_doubtful)
     return [figure.solution for figure in figures_in(view, solve, task.piece_set, is_wanted)]
 
 
-def _solve_plane(sheet: Sheet, plane: Plane, task: Task, seen: list[Solution]) -> list[Solution]:
-    """The figures of a plane's first view. Later views only get a try at those that failed."""
+def _solve_plane(sheet: Sheet, plane: Plane, task: Task) -> list[Solution]:
+    """The figures of a plane's first view, and whatever later views solve besides."""
     solved: list[Solution] = []
     failed: list[Solution] = []
     for view in plane:
-        found = _solve_view(sheet, view, task, seen + solved, failed if solved else None)
+        found = _solve_view(sheet, view, task, solved)
         new = list(filter(is_solved, found))
         if not solved and (new or not failed):
             failed = [figure for figure in found if not is_solved(figure)]
         else:
             failed = [figure for figure in failed if not _overlaps(figure.silhouette, new)]
         solved += new
-        if (solved and not failed) or task.deadline.passed:
+        if (solved and not failed and not view.ink.is_partial) or task.deadline.passed:
             break
     return solved + failed
 
 
-def _solve_planes(
-    sheet: Sheet, planes: Iterator[Plane], task: Task, seen: list[Solution]
-) -> list[Solution]:
+def _solve_planes(sheet: Sheet, planes: Iterator[Plane], task: Task) -> list[Solution]:
     """The figures of the first plane that has a solved one, or else of the first that has any."""
     first: list[Solution] = []
     for plane in planes:
-        figures = _solve_plane(sheet, plane, task, seen)
+        figures = _solve_plane(sheet, plane, task)
         if any(map(is_solved, figures)):
             return figures
         first = first or figures
@@ -84,25 +78,33 @@ def _solve_planes(
     return first
 
 
+def _reconciled(seen: list[Solution], figures: list[Solution]) -> list[Solution]:
+    """The sets that were seen, and the solved silhouettes that don't contradict them."""
+    solved = list(filter(is_solved, figures))
+    answers = [
+        next((f for f in solved if lie_alike(s.pieces or s.closest, f.pieces)), s) for s in seen
+    ]
+    return answers + [figure for figure in solved if not _overlaps(figure.silhouette, seen)]
+
+
 def _solve_photo(sheet: Sheet, task: Task) -> list[Solution]:
     page = find_page(sheet.pixels)
     is_cluttered = page is None and grounds.is_cluttered(sheet.pixels)
     small, factor = reduced(sheet.pixels, TABLE_SIZE)
     least = min(LEAST_SEEN, len(task.piece_set)) if is_cluttered else len(task.piece_set)
     to_input = sheet.to_input @ scaling(factor, factor)
-    seen = [
-        as_seen(sighting, to_input, task.piece_set)
-        for sighting in sightings(
-            faces_in(small, task.piece_set), task.piece_set, least, True, task.deadline
-        )
-    ]
-    if seen and is_cluttered:
+    found = sightings(faces_in(small, task.piece_set), task.piece_set, task.deadline, least, small)
+    seen = [as_seen(sighting, to_input, task.piece_set) for sighting in found]
+    has_whole_set = any(map(is_solved, seen))
+    if has_whole_set and is_cluttered:
         return seen
     planes = views.photo_planes(sheet.pixels, page, is_cluttered)
-    if not seen:
-        return _solve_planes(sheet, planes, task, [])
-    # A card of puzzles may lie beside the pieces, and so may anything else.
-    return seen + list(filter(is_solved, _solve_plane(sheet, next(planes), task, seen)))
+    if seen:
+        return _reconciled(seen, _solve_plane(sheet, next(planes), task))
+    figures = _solve_planes(sheet, planes, task)
+    if is_cluttered and not any(map(is_solved, figures)):
+        return [replace(figure, message=f"{figure.message}; {NO_PAGE}") for figure in figures]
+    return figures
 
 
 def _backdrop(sheet: Sheet) -> Backdrop:
@@ -121,7 +123,7 @@ def solve_sheet(sheet: Sheet, task: Task) -> list[Solution]:
         figures = _solve_photo(sheet, task)
     else:
         planes = views.drawing_planes(sheet.pixels, may_be_tilted=not sheet.is_vector)
-        figures = _solve_planes(sheet, planes, task, [])
+        figures = _solve_planes(sheet, planes, task)
     if sheet.fallback and all(figure.status == "no_solution" for figure in figures):
         others = solve_sheet(sheet.fallback, task)
         if any(map(is_solved, others)):

@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 import shapely
 
+from puzzle_io.pages import SAME_COLOUR, log_colours
 from puzzle_io.pictures import Pixels
 from tangram_jax.geometry.outlines import Outline, as_complex, true_corners
 from tangram_jax.geometry.pieces import PieceSet
@@ -24,6 +25,8 @@ STRAY = 0.035  # of the root of the area, by which the outline may leave the sid
 PIXEL_STRAY = 0.6  # and by this many pixels
 STRAYING = 90  # percent of the outline must keep within that; the rest is corners and glints
 AREA_ERROR = 0.12
+SURROUND = 0.3  # of the root of a face's area: the table is looked at this far from the pieces
+TABLE_SHARE = 0.2  # of it has a hole's colour; the rest may lie in another light
 SAME_FACE = 0.2  # of the root of the area, between the centres of one face found twice
 
 
@@ -127,3 +130,16 @@ def faces_among(
     polygons = shapely.orient_polygons(polygons[shapely.is_valid(polygons)])
     faces = (true_corners(shapely.get_coordinates(polygon)[:-1]) for polygon in polygons)
     return [face for face in faces if len(face) in piece_set.forms.sides]
+
+
+def holes_among(faces: Sequence[Outline], chosen: Set[int], pixels: Pixels) -> set[int]:
+    """Those of some neighbouring faces that have the colour of the table around them."""
+    polygons = np.array([shapely.Polygon(faces[k]) for k in chosen])
+    margin = SURROUND * np.sqrt(np.median(shapely.area(polygons)))
+    around = shapely.multipolygons(polygons).convex_hull.buffer(margin).exterior
+    ring = shapely.line_interpolate_point(around, np.linspace(0, 1, 64), normalized=True)
+    blurred = cv2.blur(pixels, (3, 3)).reshape(pixels.shape)
+    table = log_colours(blurred, shapely.get_coordinates(ring))
+    own = log_colours(blurred, shapely.get_coordinates(shapely.point_on_surface(polygons)))
+    is_alike = np.abs(own[:, None] - table).max(2) < SAME_COLOUR
+    return {k for k, share in zip(chosen, is_alike.mean(1), strict=True) if share > TABLE_SHARE}

@@ -21,11 +21,13 @@ BORDER_CELLS = 64  # along each side
 SURFACE_STEP = 0.2  # in the logarithm, from one cell to the next: light changes more gently
 MOST_STEPS = 3  # a figure's tip, or a thumb
 FAINTEST_IN_PHOTO = 40  # grey levels; what is left of a shadow has less
+GRAIN_SHARE = 75  # percent of a photograph's border: how far wood or cloth varies
 BOLDER = 1.3  # times the faint level: a bold level that is any closer shows nothing new
 MOST_NESTED_CARDS = 3
 TOUCHING = 1.5  # pixels from the picture's edge
 SPANNING = 0.02  # of the picture's side: the margin that a tight crop may leave
 ALONG_EDGE = 0.05  # of a mark's outline lies on the picture's edge, so it isn't just a tip
+SLIVER = 0.03  # of the ink: a little of the table that shows at a page's edge
 BORDERED = 0.8  # of the picture: light ink of this size may be paper in a dark border
 THINLY_BORDERED = 0.95  # and so may dark ink of this size
 
@@ -36,7 +38,8 @@ class Ink(NamedTuple):
     marks: Silhouette
     # Where holes, notches or stray pieces may have come along, a convex shape proves nothing.
     is_doubtful: bool = False
-    is_card: bool = False  # some of it lies on a card
+    is_card: bool = False  # some of it lies on a card, which may be a page in perspective
+    is_partial: bool = False  # something large, such as a shadow, was left out and may hide more
 
 
 def is_plain(pixels: Pixels) -> bool:
@@ -71,6 +74,8 @@ def _levels(pixels: Pixels, ground: Ground, faintest: int = FAINTEST) -> Iterato
     # A hard shadow or a watermark can pass for a pale piece.
     if (bold := inks.bold_level(contrast)) > BOLDER * level:
         yield Ink(inks.trace(contrast, bold), is_doubtful=True)
+    if BOLDER * (fine := inks.line_level(contrast, faintest)) < level:
+        yield Ink(inks.trace(contrast, fine), is_doubtful=True)
 
 
 def _margins(regions: np.ndarray | Silhouette, pixels: Pixels) -> np.ndarray:
@@ -86,11 +91,14 @@ def _spans(marks: Silhouette, pixels: Pixels) -> bool:
 def _off_the_edge(ink: Ink, pixels: Pixels) -> Ink:
     """Without what reaches in from outside a photograph, unless there is nothing else."""
     parts = shapely.get_parts(ink.marks)
-    is_inner = _margins(parts, pixels).min(1) > TOUCHING
-    if is_inner.all() or not is_inner.any():
+    sides_touched = (_margins(parts, pixels) < TOUCHING).sum(1)
+    if not (inner := parts[sides_touched == 0]).size or len(inner) == len(parts):
         return ink
-    is_mostly_outer = shapely.area(parts[is_inner]).sum() < ink.marks.area / 2
-    return Ink(shapely.multipolygons(parts[is_inner]), ink.is_doubtful or is_mostly_outer)
+    # A table touches several sides. What touches one may be a figure, and the rest its pieces.
+    is_cut_off = shapely.area(parts[sides_touched == 1]).sum() > shapely.area(inner).sum()
+    marks = shapely.multipolygons(inner)
+    is_partial = marks.area < (1 - SLIVER) * ink.marks.area
+    return Ink(marks, ink.is_doubtful or is_cut_off, ink.is_card, is_partial)
 
 
 def _is_notch(part: Silhouette, pixels: Pixels, is_light: bool) -> bool:
@@ -159,7 +167,9 @@ def drawn_inks(pixels: Pixels) -> Iterator[Ink]:
 
 def unevenly_lit_inks(pixels: Pixels) -> Iterator[Ink]:
     """What may be the ink on a ground of any colour, whose light changes gently."""
-    return (_off_the_edge(ink, pixels) for ink in _levels(pixels, paper_of(pixels)))
+    paper = paper_of(pixels)
+    grain = np.percentile(border_of(inks.contrast_with(paper, pixels)), GRAIN_SHARE)
+    return (_off_the_edge(ink, pixels) for ink in _levels(pixels, paper, FAINTEST + 3 * int(grain)))
 
 
 def printed_inks(lit: Pixels, white: int) -> Iterator[Ink]:

@@ -11,6 +11,8 @@ from tangram_jax.geometry.silhouette import Silhouette
 
 FAINTEST = 14  # grey levels between a piece and the paper
 FAINT_SHARE = 1.5  # percent of the flat area: less than the middle of the smallest piece
+PALE_LINES = 25  # percent of all the lines
+RIDGE = 0.85  # of the strongest pixel nearby: the middle of a line has more
 NOISE_SHARE = 15  # percent of a picture's border that is surely paper
 SAMPLES_ACROSS = 128  # for finding flat areas, unless they would then be over
 WIDEST_STEP = 4  # pixels apart
@@ -41,6 +43,14 @@ def contrast_with(ground: Ground, pixels: Pixels) -> Contrast:
     return np.maximum.reduce(cv2.split(difference))
 
 
+def line_level(contrast: Contrast, faintest: int) -> float:
+    """Half the contrast of the paler lines, which blur has left fainter than solid ink."""
+    is_ridge = contrast > cv2.dilate(contrast, np.ones((5, 5), np.uint8)) * RIDGE
+    ridges = contrast[is_ridge & (contrast > faintest)]
+    palest = np.percentile(ridges, PALE_LINES) if len(ridges) else 2 * faintest
+    return float(palest) / 2 + BETWEEN_LEVELS
+
+
 def faint_level(contrast: Contrast, faintest: int = FAINTEST) -> float:
     """Half the contrast of the palest flat area, so that a yellow piece counts beside a black."""
     step = int(np.clip(min(contrast.shape) // SAMPLES_ACROSS, 1, WIDEST_STEP))
@@ -48,8 +58,9 @@ def faint_level(contrast: Contrast, faintest: int = FAINTEST) -> float:
     noise = np.percentile(border_of(contrast), NOISE_SHARE)
     spread = cv2.morphologyEx(coarse, cv2.MORPH_GRADIENT, np.ones((5, 5), np.uint8))
     flat = coarse[(coarse > faintest + 2 * noise) & (spread < coarse // 4)]
-    palest = np.percentile(flat, FAINT_SHARE) if len(flat) else max(contrast.max(), 2 * faintest)
-    return float(palest) / 2 + BETWEEN_LEVELS
+    if not len(flat):
+        return line_level(contrast, faintest)
+    return float(np.percentile(flat, FAINT_SHARE)) / 2 + BETWEEN_LEVELS
 
 
 def bold_level(contrast: Contrast) -> float:

@@ -7,13 +7,16 @@ import numpy as np
 import shapely
 
 from tangram_jax.geometry.pieces import TOTAL_AREA, PieceSet
-from tangram_jax.geometry.silhouette import Silhouette
+from tangram_jax.geometry.silhouette import Silhouette, leg_of, tidied
+from tangram_jax.vision.marks import is_ragged
 
 NEAR = 0.25  # legs: parts this close are one figure. Printed figures stand twice as far apart
 SMOOTHING = 0.5  # pixels
 STOUTEST_FIGURE = 0.71  # legs of area for each of outline, as in the square
 THINNEST = 0.5  # of the thinnest piece, on a sheet's usual scale: anything thinner is lettering
-RAGGED = 1.4  # times the squared perimeter of all the pieces: that is a word, not a figure
+SMALLEST_LEG = 11  # pixels, in a photograph; below that, any blot may pass for a figure
+WOBBLE = 0.03  # legs
+MOST_CORNERS = 2  # times those of all the pieces
 LIKE_A_PIECE = 0.08  # in the logarithms of how round and how convex a shape is
 
 
@@ -58,6 +61,16 @@ def is_loose_pieces(region: Silhouette, piece_set: PieceSet) -> bool:
     return bool((unlike.min(1) < LIKE_A_PIECE).all())
 
 
+def is_angular(region: Silhouette, piece_set: PieceSet) -> bool:
+    """Whether a region is large enough to tell, and has few enough corners, to be a figure."""
+    if (leg := leg_of(region)) < SMALLEST_LEG:
+        return False
+    corners = shapely.get_num_coordinates(
+        tidied(region, piece_set).simplify(WOBBLE * leg + 2 * SMOOTHING)
+    )
+    return corners <= MOST_CORNERS * shapely.get_num_coordinates(_polygons(piece_set)).sum()
+
+
 def _without_lettering(shapes: np.ndarray, piece_set: PieceSet) -> np.ndarray:
     areas, pieces = shapely.area(shapes), _polygons(piece_set)
     stoutness = areas / shapely.length(shapes)
@@ -86,9 +99,7 @@ def groups_of(shapes: np.ndarray, piece_set: PieceSet) -> list[Silhouette]:
     shapes = _without_lettering(shapes, piece_set)
     labels = _labels(shapes)
     groups = np.array([joined(shapes[labels == label]) for label in np.unique(labels)])
-    perimeter = shapely.length(_polygons(piece_set)).sum()
-    raggedness = shapely.length(_smooth(groups)) ** 2 / shapely.area(groups)
-    return list(groups[raggedness < RAGGED * perimeter**2 / TOTAL_AREA])
+    return list(groups[~is_ragged(_smooth(groups), piece_set)])
 
 
 def split(regions: list[Silhouette]) -> Split:

@@ -5,17 +5,20 @@ from typing import NamedTuple
 import numpy as np
 import shapely
 
-from tangram_jax.geometry.silhouette import Silhouette, leg_of, union_of
+from tangram_jax.geometry.pieces import TOTAL_AREA, PieceSet
+from tangram_jax.geometry.silhouette import Silhouette, union_of
 from tangram_jax.vision.cards import CONVEX
 
 SMOOTHING = 0.4  # pixels
-DRAWN_OUT = 150  # perimeter squared over area; seven pieces that barely touch have 145
+RAGGED = 1.4  # times the squared perimeter of all the pieces, for their area
+HOLLOW = 0.5  # of what a mark surrounds: a small outline covers less
 SOLID = 1.5  # times a mark's mean width: a line has no room for a disc of this radius
 RULE = 0.17  # of the radius of a figure's largest disc: half the width of a line that touches it
+STILL_LINES = 0.9  # of a mark's outline
 MITRE = 4.0  # restores a corner of 30°
 MOST_CORNERS = 4000  # of one mark; more is a texture, which would take seconds to part
-WIDEST_OUTLINE = 0.25  # legs
-SMALLEST_OUTLINED = 20**2  # pixels
+WIDEST_OUTLINE = 0.2  # of the root of the area inside it; the strokes of letters are wider
+SMALLEST_OUTLINED = 10**2  # pixels
 SMALLEST_FACE = 0.004  # of an outlined figure
 CONTENT = 0.012  # of an outline's area: anything smaller in it is a label
 SHORE = 0.2  # of a face's boundary runs along the outside, unless the face is a hole
@@ -36,6 +39,13 @@ def is_convex(region: Silhouette) -> bool:
     return region.area > CONVEX * region.convex_hull.area
 
 
+def is_ragged(regions: np.ndarray, piece_set: PieceSet) -> np.ndarray:
+    """Which regions have more outline than the pieces could make, as a line or a word has."""
+    return shapely.length(
+        regions
+    ) ** 2 > RAGGED * piece_set.perimeter**2 / TOTAL_AREA * shapely.area(regions)
+
+
 def _grown(region: Silhouette, distance: float) -> Silhouette:
     return region.buffer(distance, join_style="mitre", mitre_limit=MITRE)
 
@@ -50,6 +60,8 @@ def _solids_in(mark: Silhouette, smooth: Silhouette) -> list[Silhouette]:
     if radius < SOLID * _width(mark) + SMOOTHING:
         return []
     opened = _grown(_grown(smooth, -RULE * radius), RULE * radius + SMOOTHING)
+    if opened.length > STILL_LINES * smooth.length and radius < 2 * SOLID * _width(mark):
+        return []  # only a blot where lines meet
     parts = shapely.get_parts(opened.intersection(mark))
     return list(parts[shapely.area(parts) > 0])
 
@@ -57,7 +69,7 @@ def _solids_in(mark: Silhouette, smooth: Silhouette) -> list[Silhouette]:
 def _outlined(line: shapely.Polygon, width: float, pieces: int) -> Outlined | None:
     faces = shapely.polygons(shapely.get_rings(line)[1:])
     area = shapely.area(faces).sum()
-    if area < SMALLEST_OUTLINED or width > WIDEST_OUTLINE * leg_of(shapely.multipolygons(faces)):
+    if area < SMALLEST_OUTLINED or width > WIDEST_OUTLINE * np.sqrt(area):
         return None
     faces = faces[shapely.area(faces) > SMALLEST_FACE * area]
     if not len(faces):
@@ -83,45 +95,60 @@ def _contents(outline: Outlined, regions: list[Silhouette]) -> list[Silhouette]:
     return [region for region in sized if outline.filled.contains(region.point_on_surface())]
 
 
+def _is_frame(outline: Outlined, inner: list[Silhouette], frames: int) -> bool:
+    """Whether the outlines within an outline are figures, and not its holes."""
+    if not inner or not is_convex(outline.filled):
+        return False
+    is_small = sum(region.area for region in inner) < LARGEST_HOLE * outline.filled.area
+    return frames > 1 or not (is_small and all(map(is_convex, inner)))
+
+
 def _outlined_figures(
     outlines: list[Outlined], solids: list[Silhouette], pieces: int
 ) -> list[Silhouette]:
     """The outlines that are neither frames nor holes."""
     filled = [outline.filled for outline in outlines]
-    rectangles = sum(
-        _is_rectangle(region) and bool(_contents(o, filled + solids))
-        for o, region in zip(outlines, filled, strict=True)
-    )
-    figures, holes = [], []
+    boxes = [outline for outline in outlines if _is_rectangle(outline.filled)]
+    frames = sum(bool(_contents(box, filled + solids)) for box in boxes)
+    largest_solid = max((solid.area for solid in solids), default=0)
+    figures: list[Silhouette] = []
+    holes: list[Silhouette] = []
     for outline in sorted(outlines, key=lambda outline: -outline.filled.area):
-        if any(outline.filled is hole for hole in holes) or _contents(outline, solids):
-            continue
         inner = _contents(outline, filled)
-        if _is_rectangle(outline.filled) or is_convex(outline.filled):
-            is_small = sum(region.area for region in inner) < LARGEST_HOLE * outline.filled.area
-            if inner and not (is_small and all(map(is_convex, inner)) and rectangles <= 1):
-                continue
-        is_empty_frame = not inner and outline.faces != pieces and _is_rectangle(outline.filled)
-        has_company = rectangles or any(s.area > CONTENT * outline.filled.area for s in solids)
-        if not (is_empty_frame and has_company):
-            holes += inner
-            figures.append(outline.region.difference(union_of(inner)) if inner else outline.region)
+        if (
+            outline.filled in holes
+            or _contents(outline, solids)
+            or _is_frame(outline, inner, frames)
+        ):
+            continue
+        # Beside frames or solid figures, an empty box is room for an answer.
+        is_empty_box = not inner and outline.faces != pieces and _is_rectangle(outline.filled)
+        if is_empty_box and (frames or largest_solid > CONTENT * outline.filled.area):
+            continue
+        holes += inner
+        figures.append(outline.region.difference(union_of(inner)))
     return figures
 
 
-def shapes_in(ink: Silhouette, pieces: int) -> np.ndarray:
-    """The polygons that may be figures, or parts of figures, of so many pieces."""
+def _is_hollow(marks: np.ndarray) -> np.ndarray:
+    filled = shapely.polygons(shapely.get_exterior_ring(marks))
+    return shapely.area(marks) < HOLLOW * shapely.area(filled)
+
+
+def shapes_in(ink: Silhouette, piece_set: PieceSet) -> np.ndarray:
+    """The polygons that may be figures, or parts of figures."""
     marks = shapely.get_parts(ink)
-    is_drawn_out = shapely.length(marks) ** 2 > DRAWN_OUT * shapely.area(marks)
-    solids, outlines = list(marks[~is_drawn_out]), []
-    for mark in marks[is_drawn_out]:
+    has_lines = is_ragged(marks, piece_set) | _is_hollow(marks)
+    solids, outlines, others = list(marks[~has_lines]), [], []
+    for mark in marks[has_lines]:
         smooth = mark.simplify(SMOOTHING)
         if shapely.get_num_coordinates(smooth) > MOST_CORNERS:
             continue
         if found := _solids_in(mark, smooth):
             solids += found
-        elif outlined := _outlined(smooth, _width(mark), pieces):
+        elif outlined := _outlined(smooth, _width(mark), len(piece_set)):
             outlines.append(outlined)
-    return shapely.get_parts(
-        np.array([*solids, *_outlined_figures(outlines, solids, pieces)], object)
-    )
+        else:
+            others.append(mark)
+    outlined_figures = _outlined_figures(outlines, solids, len(piece_set))
+    return shapely.get_parts(np.array([*solids, *outlined_figures, *others], object))

@@ -8,11 +8,12 @@ import shapely
 
 from puzzle_io.clock import Deadline
 from puzzle_io.pages import Homography, scaling
+from puzzle_io.pictures import Pixels
 from tangram_jax.geometry.check import Fit, check
 from tangram_jax.geometry.outlines import Outline, as_complex
 from tangram_jax.geometry.pieces import Piece, PieceSet, pieces_of
 from tangram_jax.geometry.silhouette import Silhouette, union_of
-from tangram_jax.vision.faces import inwards
+from tangram_jax.vision.faces import holes_among, inwards
 from tangram_jax.vision.matching import Guess, form_corners, guesses
 
 # What is fitted: the logarithm of the scale, the faces' inset in legs, a stretch, and how the
@@ -28,7 +29,7 @@ WIDEST_RIM = 0.15  # legs
 TRUE_PERSPECTIVE = 0.012  # change of scale for each leg; a stretched drawing has none
 NO_STRETCH = 0.012  # as s in z + s * conj(z)
 # A rim's width is only an estimate, so pieces that touch may seem to overlap.
-SHRINKAGES = (1.0, 0.985, 0.97, 0.95, 0.93)
+SHRINKAGES = (1.0, 0.993, 0.985, 0.97, 0.95, 0.93)
 MOST_REJECTED = 40  # guesses
 
 
@@ -138,11 +139,15 @@ def _sighting(
 
 
 def sightings(
-    faces: list[Outline], piece_set: PieceSet, least: int, is_photo: bool, deadline: Deadline
+    faces: list[Outline],
+    piece_set: PieceSet,
+    deadline: Deadline,
+    least: int,
+    photo: Pixels | None = None,
 ) -> Iterator[Sighting]:
     """The sets of which at least so many pieces show, the whole ones first.
 
-    Unless `is_photo`, pieces that are merely stretched are not taken to be seen at a slant.
+    Only in a `photo` are pieces that look stretched taken to be seen at a slant.
     """
     rejected = 0
     while len(faces) >= least:
@@ -155,11 +160,14 @@ def sightings(
                 break
             if not used.isdisjoint(own):
                 continue
-            if sighting := _sighting(guess, faces, piece_set, is_photo):
+            if not (sighting := _sighting(guess, faces, piece_set, photo is not None)):
+                if (rejected := rejected + 1) > MOST_REJECTED:
+                    return
+            elif photo is not None and (holes := holes_among(faces, own, photo)):
+                used |= holes
+            else:
                 used |= own
                 yield sighting
-            elif (rejected := rejected + 1) > MOST_REJECTED:
-                return
         if not used:
             return
         faces = [face for k, face in enumerate(faces) if k not in used]

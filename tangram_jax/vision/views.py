@@ -32,11 +32,13 @@ class View(NamedTuple):
     """A picture, or a page in it, as seen from straight above."""
 
     pixels: Pixels
-    ink: Silhouette  # in those pixels
     to_picture: Homography
-    is_doubtful: bool = False  # a convex shape in it may well be a hole or a stray piece
-    is_printed: bool = False  # on photographed paper, where far shapes are other figures
-    is_card: bool = False  # its ink lies on a card, which may be a page in perspective
+    ink: Ink  # in those pixels
+    is_photo: bool = False  # so it may show clutter, and far shapes are other figures
+
+    def doubted(self, is_doubtful: bool = True) -> "View":
+        """The same view, in which a convex shape proves nothing."""
+        return self._replace(ink=self.ink._replace(is_doubtful=True)) if is_doubtful else self
 
 
 Plane = Iterator[View]  # the same surface, with its ink told from its ground in several ways
@@ -58,7 +60,7 @@ def _whole_picture(pixels: Pixels, inks_of: Callable[[Pixels], Iterator[Ink]]) -
         if number == 0 and factor > 1 and _is_coarse(ink.marks):
             yield from _closer(pixels, ink.marks, factor, inks_of)
             return
-        yield View(small, ink.marks, scaling(factor, factor), ink.is_doubtful, is_card=ink.is_card)
+        yield View(small, scaling(factor, factor), ink)
 
 
 def _closer(
@@ -85,7 +87,7 @@ def _closer(
 def _printed(pixels: Pixels, to_picture: Homography, is_doubtful: bool = False) -> Plane:
     lit = evenly_lit(pixels, WHITE)
     for ink in grounds.printed_inks(lit, WHITE):
-        yield View(lit, ink.marks, to_picture, is_doubtful or ink.is_doubtful, is_printed=True)
+        yield View(lit, to_picture, ink, is_photo=True).doubted(is_doubtful)
 
 
 def _squarest(ink: Silhouette, widenings: np.ndarray) -> float:
@@ -115,7 +117,7 @@ def _page_planes(pixels: Pixels, page: Page) -> Iterator[Plane]:
     if (view := next(first, None)) is None:
         return
     if high / low > 1 + ASPECT_STEP:
-        best = _squarest(view.ink, np.geomspace(low, high, 41))
+        best = _squarest(view.ink.marks, np.geomspace(low, high, 41))
     yield plane(best) if abs(best - 1) > LEAST_CORRECTION else itertools.chain([view], first)
     for steps in (1, -1, 2, -2, 3, -3):
         if low < (widening := best * (1 + ASPECT_STEP) ** steps) < high:
@@ -135,7 +137,7 @@ def likeliest_figure(pixels: Pixels) -> tuple[Silhouette, float]:
     """The silhouette in a picture of one figure, and the size of the pixels that it was seen in."""
     inks_of = grounds.drawn_inks if grounds.is_plain(pixels) else grounds.unevenly_lit_inks
     view = next(_whole_picture(pixels, inks_of))
-    return moved(tidied(view.ink, TANGRAM), view.to_picture), view.to_picture[0, 0]
+    return moved(tidied(view.ink.marks, TANGRAM), view.to_picture), view.to_picture[0, 0]
 
 
 def drawing_planes(pixels: Pixels, may_be_tilted: bool) -> Iterator[Plane]:
@@ -147,7 +149,7 @@ def drawing_planes(pixels: Pixels, may_be_tilted: bool) -> Iterator[Plane]:
 
     views = _whole_picture(pixels, grounds.drawn_inks)
     first = next(views)
-    is_framed = first.is_card or _may_be_framed(first.ink)
+    is_framed = first.ink.is_card or _may_be_framed(first.ink.marks)
     if is_framed:
         yield from pages()
     yield itertools.chain([first], views)
@@ -161,8 +163,9 @@ def photo_planes(pixels: Pixels, page: Page | None, is_cluttered: bool) -> Itera
         yield from _page_planes(pixels, page)
     small, factor = reduced(pixels, FINEST_SIZE)
     if not is_cluttered:
-        yield _whole_picture(pixels, grounds.unevenly_lit_inks)
+        views = _whole_picture(pixels, grounds.unevenly_lit_inks)
+        yield (view._replace(is_photo=True) for view in views)
     yield _printed(small, scaling(factor, factor), is_cluttered)
     if is_cluttered:  # or a figure is cropped tightly, in a picture that was compressed
         views = _whole_picture(pixels, grounds.drawn_inks)
-        yield (view._replace(is_doubtful=True) for view in views)
+        yield (view._replace(is_photo=True).doubted() for view in views)
