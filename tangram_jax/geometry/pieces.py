@@ -101,6 +101,11 @@ class PieceSet:
         )
 
     @functools.cached_property
+    def perimeter(self) -> float:
+        """Of all the pieces together."""
+        return sum(shapely.LinearRing(outline).length for _, outline in self.members)
+
+    @functools.cached_property
     def inradii(self) -> Float[np.ndarray, " shapes"]:
         """The radius of the largest disc that fits into each shape."""
         polygons = [shapely.Polygon(shape.outline) for shape in self.shapes]

@@ -30,7 +30,7 @@ MOTLEY = 0.01  # of a figure's inside is of another colour, where it shows seams
 SURROUND = 0.3  # legs that are looked at around a figure
 SAME_PLACE = 0.15  # legs between the centres of a piece as solved and as seen
 RESOLVING = 0.05  # of the time that is left, for finding the solution that the seams show
-BARE = 0.2  # legs: if a figure's outline is any farther from the pieces seen, they are not all
+BARE = 0.2  # legs: if some of a figure is any farther from the pieces seen, they are not all
 
 
 class Task(NamedTuple):
@@ -87,8 +87,7 @@ def _lying_on(region: Silhouette, faces: list[Outline], task: Task) -> Solution 
     """The pieces that cover a region, in its own coordinates, if these faces show them all."""
     for sighting in sightings(faces, task.piece_set, task.deadline, len(task.piece_set)):
         seen = as_seen(sighting, np.eye(3), task.piece_set)
-        shores = shapely.multilinestrings(shapely.get_exterior_ring(shapely.get_parts(region)))
-        if seen.silhouette.buffer(BARE * leg_of(region)).covers(shores):
+        if seen.silhouette.buffer(BARE * leg_of(region)).covers(region):
             return seen
     return None
 

@@ -71,8 +71,7 @@ def _obstacle(region: Silhouette, grain: float, piece_set: PieceSet) -> str:
         return f"the figure is too small: it needs {TOTAL_AREA * SMALLEST_LEG**2:.0f} pixels"
     if (parts := shapely.get_num_geometries(region)) > len(piece_set):
         return f"it has {parts} separate regions, and there are only {len(piece_set)} pieces"
-    perimeter = sum(shapely.LinearRing(outline).length for _, outline in piece_set.members)
-    if region.length > RAGGED * perimeter * leg:
+    if region.length > RAGGED * piece_set.perimeter * leg:
         return TOO_THIN
     if np.ptp(np.reshape(region.bounds, (2, 2)), axis=0).max() > WIDEST * leg:
         return "its parts lie too far apart"

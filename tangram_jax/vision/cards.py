@@ -8,8 +8,8 @@ from puzzle_io.pictures import Pixels
 from tangram_jax.geometry.raster import paint
 from tangram_jax.geometry.silhouette import Silhouette
 from tangram_jax.vision.ink import FAINTEST, Contrast, contrast_with
+from tangram_jax.vision.marks import is_convex
 
-CONVEX = 0.97  # of its hull, that a card fills
 SMALLEST_CARD = 40**2  # pixels: room for the smallest figure that can be read
 EDGE = 0.02  # of a card's size: its border, within which its own colour shows
 PLAIN_MARGIN = 0.85  # of that margin; a figure may touch it
@@ -53,9 +53,8 @@ def without_cards(pixels: Pixels, contrast: Contrast, ink: Silhouette) -> Contra
     outlines = shapely.polygons(shapely.get_exterior_ring(shapely.get_parts(ink)))
     outlines = outlines[shapely.area(shapely.get_parts(ink)) > LEAST_BARE * shapely.area(outlines)]
     outlines = outlines[shapely.area(outlines) > SMALLEST_CARD]
-    is_convex = shapely.area(outlines) > CONVEX * shapely.area(shapely.convex_hull(outlines))
     seen_past = None
-    for outline in outlines[is_convex]:
+    for outline in filter(is_convex, outlines):
         left, top, right, bottom = np.clip(outline.bounds, 0, None)
         window = np.s_[int(top) : int(bottom) + 2, int(left) : int(right) + 2]
         mask = np.zeros(contrast[window].shape, np.uint8)

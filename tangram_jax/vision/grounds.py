@@ -11,8 +11,9 @@ from puzzle_io.pages import DARK_FLOOR
 from puzzle_io.pictures import Pixels, paper_of
 from tangram_jax.geometry.silhouette import Silhouette
 from tangram_jax.vision import ink as inks
-from tangram_jax.vision.cards import CONVEX, without_cards
+from tangram_jax.vision.cards import without_cards
 from tangram_jax.vision.ink import FAINTEST, Ground, border_of
+from tangram_jax.vision.marks import is_convex
 
 FLAT = 3  # grey levels by which compression disturbs a flat colour
 PLAIN_BORDER = 0.9  # of a picture's border is one colour, unless a figure or clutter lies there
@@ -85,7 +86,11 @@ def _margins(regions: np.ndarray | Silhouette, pixels: Pixels) -> np.ndarray:
 
 
 def _spans(marks: Silhouette, pixels: Pixels) -> bool:
-    return bool(_margins(marks, pixels).max() < TOUCHING + SPANNING * max(pixels.shape))
+    """Whether marks reach all four sides, other than by just filling corners."""
+    parts = shapely.get_parts(marks)
+    touches = _margins(parts, pixels) < TOUCHING + SPANNING * max(pixels.shape)
+    in_corner = (touches.sum(1) == 2) & (touches[:, 0] != touches[:, 2])
+    return bool(touches.any(0).all()) and not (in_corner.all() and all(map(is_convex, parts)))
 
 
 def _off_the_edge(ink: Ink, pixels: Pixels) -> Ink:
@@ -108,8 +113,7 @@ def _is_notch(part: Silhouette, pixels: Pixels, is_light: bool) -> bool:
     if part.dwithin(shapely.multipoints(shapely.get_coordinates(picture)), TOUCHING):
         return True
     along = part.exterior.intersection(picture.exterior.buffer(TOUCHING)).length
-    is_convex = part.area > CONVEX * part.convex_hull.area
-    return is_light and is_convex and along > ALONG_EDGE * part.length
+    return is_light and is_convex(part) and along > ALONG_EDGE * part.length
 
 
 def _without_notches(ink: Ink, pixels: Pixels, is_light: bool) -> Ink:

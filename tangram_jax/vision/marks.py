@@ -7,8 +7,8 @@ import shapely
 
 from tangram_jax.geometry.pieces import TOTAL_AREA, PieceSet
 from tangram_jax.geometry.silhouette import Silhouette, union_of
-from tangram_jax.vision.cards import CONVEX
 
+CONVEX = 0.97  # of its hull, that a traced convex shape fills
 SMOOTHING = 0.4  # pixels
 RAGGED = 1.4  # times the squared perimeter of all the pieces, for their area
 HOLLOW = 0.5  # of what a mark surrounds: a small outline covers less
@@ -22,6 +22,7 @@ SMALLEST_OUTLINED = 10**2  # pixels
 SMALLEST_FACE = 0.004  # of an outlined figure
 CONTENT = 0.012  # of an outline's area: anything smaller in it is a label
 SHORE = 0.2  # of a face's boundary runs along the outside, unless the face is a hole
+SAME_AREA = 0.1  # in the logarithm
 LARGEST_HOLE = 0.3  # of an outlined figure
 RECTANGULAR = 0.96  # of the rectangle around it, that a frame fills
 
@@ -66,7 +67,17 @@ def _solids_in(mark: Silhouette, smooth: Silhouette) -> list[Silhouette]:
     return list(parts[shapely.area(parts) > 0])
 
 
-def _outlined(line: shapely.Polygon, width: float, pieces: int) -> Outlined | None:
+def _is_spare(areas: np.ndarray, is_inner: np.ndarray, piece_set: PieceSet) -> np.ndarray:
+    """Which faces are left once each piece has taken one of its area, an outer one if it can."""
+    wanted = np.repeat(piece_set.forms.areas[: len(piece_set.shapes)], piece_set.counts)
+    is_spare = np.ones(len(areas), bool)
+    for area in wanted * areas.max() / wanted.max():
+        misfit = np.abs(np.log(areas / area)) + SAME_AREA * is_inner
+        is_spare[np.where(is_spare, misfit, np.inf).argmin()] = False
+    return is_spare
+
+
+def _outlined(line: shapely.Polygon, width: float, piece_set: PieceSet) -> Outlined | None:
     faces = shapely.polygons(shapely.get_rings(line)[1:])
     area = shapely.area(faces).sum()
     if area < SMALLEST_OUTLINED or width > WIDEST_OUTLINE * np.sqrt(area):
@@ -78,11 +89,11 @@ def _outlined(line: shapely.Polygon, width: float, pieces: int) -> Outlined | No
     if len(faces) == 1:
         return Outlined(grown[0], grown[0], 1)
     filled = _grown(union_of([_grown(face, width) for face in grown]), -width)
-    if len(faces) >= pieces:  # a solution, with its seams
-        return Outlined(filled, filled, len(faces))
     shore = shapely.intersection(shapely.boundary(faces), line.exterior.buffer(2 * width))
-    holes = grown[shapely.length(shore) < SHORE * shapely.length(faces)]
-    return Outlined(filled.difference(union_of(holes)), filled, len(faces))
+    is_hole = shapely.length(shore) < SHORE * shapely.length(faces)
+    if len(faces) >= len(piece_set):  # a solution, with its seams
+        is_hole &= _is_spare(shapely.area(grown), is_hole, piece_set)
+    return Outlined(filled.difference(union_of(grown[is_hole])), filled, len(faces))
 
 
 def _is_rectangle(region: Silhouette) -> bool:
@@ -146,7 +157,7 @@ def shapes_in(ink: Silhouette, piece_set: PieceSet) -> np.ndarray:
             continue
         if found := _solids_in(mark, smooth):
             solids += found
-        elif outlined := _outlined(smooth, _width(mark), len(piece_set)):
+        elif outlined := _outlined(smooth, _width(mark), piece_set):
             outlines.append(outlined)
         else:
             others.append(mark)

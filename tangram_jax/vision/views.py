@@ -75,13 +75,7 @@ def _closer(
     )
     crop, factor = reduced(np.ascontiguousarray(pixels[top:bottom, left:right]), FINEST_SIZE)
     for ink in inks_of(crop):
-        yield View(
-            crop,
-            ink.marks,
-            scaling(factor, factor, (left, top)),
-            ink.is_doubtful,
-            is_card=ink.is_card,
-        )
+        yield View(crop, scaling(factor, factor, (left, top)), ink)
 
 
 def _printed(pixels: Pixels, to_picture: Homography, is_doubtful: bool = False) -> Plane:
