@@ -3,8 +3,10 @@
 import json
 import sys
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+import shapely
 from absl import app
 from common import SHARED, judge, timed
 
@@ -12,6 +14,16 @@ from tangram_jax import solve
 from tangram_jax.api import solution_to_json, warm_up
 
 SETS = "pages", "exploradome"
+
+
+def _truth_for(file: Path) -> dict[str, Any]:
+    """Rounding has left an outline that crosses itself, on which the judge would raise."""
+    truth = json.loads(file.with_suffix(".json").read_text())
+    for figure in truth["figures"]:
+        if "silhouette" in figure:
+            region = shapely.from_wkt(figure["silhouette"])
+            figure["silhouette"] = shapely.make_valid(region, method="structure").wkt
+    return truth
 
 
 def main(folders: list[str]) -> None:
@@ -23,7 +35,7 @@ def main(folders: list[str]) -> None:
     for folder in map(Path, folders[1:] or [f"{SHARED.value}/tangram/{name}" for name in SETS]):
         rows: dict[int, list[tuple[float, ...]]] = {}
         for file in sorted(folder.glob("*.jpg")):
-            truth = json.loads(file.with_suffix(".json").read_text())
+            truth = _truth_for(file)
             seconds, solution = timed(solve, file)
             answer = {"status": solution.status} | solution_to_json(solution)
             rows.setdefault(len(truth["figures"]), []).append(

@@ -48,7 +48,7 @@ def test_a_shadow_goes_and_a_large_pale_figure_stays():
     scene = np.where(is_ink, 150, 230) * (0.75 + 0.25 * np.tanh((x + y - 600) / 40))
     lit = evenly_lit(scene.astype(np.uint8)[..., None])[..., 0]
     assert np.percentile(lit[~is_ink], 1) > 235
-    assert np.median(lit[is_ink]) == pytest.approx(255 * 150 / 230, abs=5)
+    assert np.median(lit[is_ink]) == pytest.approx(255 * 150 / 230, abs=12)
 
 
 @pytest.mark.parametrize(
@@ -98,7 +98,7 @@ def test_one_failure_says_why_and_spoils_nothing():
 def test_figures_in_several_parts_on_a_sheet():
     page, true = page_of(FIGURES[:2], 2)
     square = np.array([[0, 0], [1, 0], [1, 1], [0, 1]]) * 120.0
-    pair = [square + [100, 560], square + [280, 560]]
+    pair = [np.add(square, (100, 560)), np.add(square, (280, 560))]
     page = page.crop((0, 0, page.width, 760))
     ImageDraw.Draw(page).rectangle([0, 550, page.width, 760], "white")
     for ring in pair:

@@ -11,6 +11,7 @@ from tangram_jax import InputError, generate, solve
 RINGS, SIZE = placed(generate(1, seed=8)[0], 40, 13)
 PIECES = "".join(f'<polygon points="{" ".join(map(repr, r.ravel().tolist()))}"/>' for r in RINGS)
 SQUARE = '<rect x="20" y="20" width="300" height="300" {}/>'
+CARD = '<rect x="5" y="5" width="400" height="400" fill="{}"/>'
 A4 = 'width="210mm" height="297mm" viewBox="0 0 420 594"'
 
 
@@ -31,9 +32,9 @@ def solve_svg(tmp_path):
         PIECES + "<style>.a{display:none}</style>" + SQUARE.format('class="a"'),
         f'<symbol id="s">{SQUARE.format("")}</symbol>{PIECES}',
         f'<defs><g id="g">{PIECES}</g></defs><use href="#g"/>',
-        f'<rect width="100%" height="100%" fill="#eee"/><rect x="5" y="5" width="400" height="400" fill="#fff"/>{PIECES}',
+        '<rect width="100%" height="100%" fill="#eee"/>' + CARD.format("#fff") + PIECES,
         f'<rect width="100%" height="100%"/><g fill="#fff">{PIECES}</g>',
-        f'<rect x="5" y="5" width="400" height="400" fill="navy"/><g fill="#fff">{PIECES}</g>',
+        CARD.format("navy") + f'<g fill="#fff">{PIECES}</g>',
         f'<g fill="none" stroke="#000">{PIECES}</g>',
     ],
     ids=["opacity", "style", "symbol", "use", "card", "dark page", "dark card", "outlines"],
