@@ -30,13 +30,13 @@ def _pieces(elements: Iterable[Element]) -> list[Piece]:
 
 
 def boxes_for(draft: Draft, scenes: Sequence[Scene]) -> list[Box]:
-    """For each scene, the box around all that is nearby, and whatever else the scene uses."""
+    """For each scene, the box around all that is nearby, and any other point that it uses."""
     focus, near, far = focus_of(draft), list[Piece](), list[tuple[str, Piece]]()
     for element in draft.bare_elements:
         for piece in _pieces([element]):
             if all(focus.offset(at) < 0 for at in extremes(piece)):
                 near.append(piece)
-            else:
+            elif isinstance(piece, Point):
                 far.append((element.name, piece))
     usual = box_of(near)
     corners = [Point(usual.middle + side * usual.size / 2) for side in (-1, 1)]

@@ -2,7 +2,7 @@
 const TURN = 2 * Math.PI;
 const NAMES_ACROSS = 36; // so many names, one above another, would span the frame's lesser side
 const ARC_CORNERS = 24;
-const FARTHEST = 8; // of the focus's radius: past this, not even a step's own objects are shown
+const FARTHEST = 8; // of the focus's radius: past this, not even a step's own points are shown
 
 function frameNow() {
   const { width, height } = byId("figure").getBoundingClientRect();
@@ -42,13 +42,14 @@ function viewOf(places, { width, height, em }, margin = guide.margin * em) {
   return { zoom, shift: [width / 2 - zoom * middle[0], height / 2 - zoom * middle[1]] };
 }
 
-// All that is nearby, the grips, and whatever else the scene uses.
+// All that is nearby, the grips, and any other point that the scene uses.
 function fittedView(figure, scene, frame) {
   const values = withEm(figure, 0);
   const [, center, rim] = shapeOf(guide.focus, values);
   const places = gripsIn(figure, scene).map((grip) => placeOf(grip.shown, values));
   for (const element of guide.elements.filter((some) => !some.looks.includes("compass"))) {
-    const isUsed = scene.start < scene.end && scene.mentioned.includes(element.name);
+    const isPoint = element.pieces[0][0] === "point";
+    const isUsed = isPoint && scene.start < scene.end && scene.mentioned.includes(element.name);
     const reach = apart(center, rim) * (isUsed ? FARTHEST : 1);
     for (const piece of exists(element, figure) ? element.pieces : []) {
       const own = extremes(shapeOf(piece, values));
