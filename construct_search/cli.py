@@ -295,10 +295,11 @@ def render(options: Namespace) -> int:
 
 def examples(_: Namespace) -> int:
     """Lists the bundled problems, which `construct solve NAME` runs."""
-    from construct_search import sources
+    from construct_search.formats.text.examples import examples as bundled
+    from construct_search.sources import from_text
 
-    for name, text in sources.examples().items():
-        print(f"{name:24}{sources.from_text(text).title}")
+    for name, text in bundled().items():
+        print(f"{name:24}{from_text(text).title}")
     return 0
 
 

@@ -3,11 +3,11 @@
 import importlib.util
 import os
 from collections.abc import Mapping
-from importlib import resources
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from construct_search.formats.problems import problem_from_json
+from construct_search.formats.text.examples import examples
 from construct_search.model.problem import Problem
 from construct_search.model.statement import Statement, statement_of
 from construct_search.model.suggestions import require_known, suggestion
@@ -23,14 +23,6 @@ if TYPE_CHECKING:
 Source: TypeAlias = "Statement | Problem | Reading | Mapping[str, Any] | PictureLike"
 TEXT = ".txt"
 READERS = ("fit", "mask_rcnn")
-
-
-def examples() -> dict[str, str]:
-    """The text of each bundled problem, by name."""
-    files = sorted(
-        (resources.files("construct_search") / "examples").iterdir(), key=lambda f: f.name
-    )
-    return {f.name.removesuffix(TEXT): f.read_text("utf-8") for f in files if f.name.endswith(TEXT)}
 
 
 def from_text(text: str) -> Statement:

@@ -181,6 +181,22 @@ def _with_solutions(statement: Statement, placing: Placings, rng: np.random.Gene
     return replace(statement, places=first, other_solutions=tuple(others[:room]))
 
 
+def _as_declared(statement: Statement, rng: np.random.Generator) -> Statement | None:
+    """The figure at or near its typical places, if that is a sound and tidy one."""
+    formulas = formulas_of(statement)
+    is_given = formulas.handles(statement.given_handles) & family.movable(formulas)
+    givens = solved(formulas, formulas.usual[:, None], is_given, slice(formulas.assumed))
+    found = solved(formulas, givens, formulas.handles(statement.unknown_handles))
+    if not family.is_proper(formulas, found)[0]:
+        return None
+    is_forced = len(statement.given_handles) <= 2 and statement.unknowns  # no other is tidier
+    if _tidiest(formulas, found)[1][0] >= TIDY and not is_forced:
+        return None
+    if statement.unknowns and not family.is_well_posed(formulas, found, rng)[0]:
+        return None
+    return _with_solutions(statement, found[:, 0], rng)
+
+
 def _family_member(
     statement: Statement, groups: Sequence[Sequence[str]], rng: np.random.Generator
 ) -> Statement:
@@ -245,13 +261,7 @@ def laid_out(statement: Statement, groups: Sequence[Sequence[str]]) -> Statement
     is_explicit = not (statement.conditions or statement.assumptions or statement.unknowns)
     if not statement.is_family:
         return statement if is_explicit else _one_figure(statement, rng)
-    formulas = formulas_of(statement)
-    typical = formulas.usual[:, None]
-    if not formulas.equalities and not statement.unknowns:
-        is_tidy = _tidiest(formulas, typical)[1][0] < TIDY
-        if is_tidy and family.exists(formulas.figures(typical))[0]:
-            return statement
-    return _family_member(statement, groups, rng)
+    return _as_declared(statement, rng) or _family_member(statement, groups, rng)
 
 
 def given_places(statement: Statement, shapes: Mapping[str, Shape]) -> Places:

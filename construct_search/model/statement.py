@@ -5,7 +5,8 @@ out in floats, at any precision, as formulas, and for other figures.
 """
 
 import functools
-from collections.abc import Callable, Iterator, Mapping, Sequence
+import itertools
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import Literal, NamedTuple, cast
@@ -83,11 +84,28 @@ class Statement:
     title: str = ""
     text: str = ""
     assumed: tuple[str, ...] = ()  # of a picture or of rounded numbers, in words
+    has_stated_angle: bool = False  # in so many degrees, for which a protractor will do
     flaw: str = ""  # why the problem is ill-posed, if it is
 
     @functools.cached_property
     def unknowns(self) -> tuple[str, ...]:
         return tuple(name for name, role, _ in self.definitions if role == "unknown")
+
+    @functools.cached_property
+    def lets(self) -> dict[str, Expression]:
+        return {name: expression for name, role, expression in self.definitions if role == "let"}
+
+    @functools.cached_property
+    def needs_ruler(self) -> bool:
+        """Whether a length in centimetres has to be made, and is not only said of the givens."""
+        wanted = [*itertools.chain(*self.goals, *(c.operands for c in self.conditions))]
+        wanted += [self.lets[name] for name in names_in(self, wanted) & self.lets.keys()]
+        return has_centimetres(wanted)
+
+    @property
+    def instruments(self) -> tuple[str, ...]:
+        """The kinds of move that an answer may make."""
+        return *self.tools, *["ruler"] * self.needs_ruler, *["protractor"] * self.has_stated_angle
 
     @functools.cached_property
     def unknown_handles(self) -> tuple[str, ...]:
@@ -136,6 +154,20 @@ def parts(expression: Expression) -> Iterator[Expression]:
     if isinstance(expression, Call):
         for argument in expression.arguments:
             yield from parts(argument)
+
+
+def names_in(statement: Statement, expressions: Iterable[Expression]) -> set[str]:
+    """The names that some expressions use, with those that their `let`s use."""
+    names = {part.name for e in expressions for part in parts(e) if isinstance(part, Name)}
+    for name, expression in reversed(statement.lets.items()):
+        if name in names:
+            names |= {part.name for part in parts(expression) if isinstance(part, Name)}
+    return names
+
+
+def has_centimetres(expressions: Iterable[Expression]) -> bool:
+    """Whether any of them states a length."""
+    return any(getattr(part, "function", "") == "cm" for e in expressions for part in parts(e))
 
 
 def value_of(

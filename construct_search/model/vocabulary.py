@@ -25,6 +25,7 @@ OPERATIONS: dict[str, Callable[..., Value]] = {  # those, and what its notation 
     "-": operator.sub,
     "*": operator.mul,
 }
+CENTIMETRE = 40  # pixels
 MAX_SIDES = 20
 MAX_POWER = 32
 
@@ -99,6 +100,18 @@ def angle_size(a: Point, vertex: Point, b: Point) -> float:
     if context := getattr(turn, "context", None):  # one of mpmath's numbers
         return abs(context.degrees(context.arg(turn)))
     return abs(turn.phase() if hasattr(turn, "phase") else cmath.phase(turn)) * (180 / math.pi)
+
+
+@_operation
+def cm(length: float) -> float:
+    """A length in centimetres."""
+    return CENTIMETRE * length
+
+
+@_operation
+def px(length: float) -> float:
+    """A length in pixels."""
+    return length
 
 
 @_word
@@ -271,6 +284,25 @@ def angle_bisector(a: Point, vertex: Point, b: Point) -> Straight:
     arm, other = _apart(vertex, a), _apart(vertex, b)
     halfway = arm + other * abs(arm) / abs(other)
     return _along(vertex.at, 1j * arm if abs(halfway) < DISTINCT * abs(arm) else halfway)
+
+
+def _arm(line: Straight, vertex: complex) -> complex:
+    """A segment or a ray runs away from a vertex. A line runs as it was declared."""
+    return unit(line.b - line.a if line.kind == "line" else line.a + line.b - 2 * vertex)
+
+
+@_word
+def bisector(f: Straight, g: Straight, which: float = 1) -> Straight:
+    """The line that halves the angle between two lines. A third argument of 2 picks the other."""
+    vertex = intersection(extend(f), extend(g)).at
+    return _along(vertex, SCALE * (_arm(f, vertex) + _arm(g, vertex) * (1 if which == 1 else -1)))
+
+
+@_word
+def offset(base: Straight, length: float, which: float = 1) -> Straight:
+    """The parallel at a distance. A third argument of 2 picks the other side."""
+    shift = length * base.direction * (-1j if which == 1 else 1j)
+    return _along(base.a + shift, base.b - base.a)
 
 
 @_word

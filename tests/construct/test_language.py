@@ -6,8 +6,8 @@ import re
 import pytest
 
 from construct_search import InputError, Straight, from_text, load
+from construct_search.formats.text.examples import examples
 from construct_search.geometry.shapes import anchors
-from construct_search.sources import examples
 
 
 def objects(text):

@@ -5,14 +5,15 @@ import contextlib
 import math
 import re
 from collections.abc import Sequence
+from fractions import Fraction
 from typing import NamedTuple
 
 import lark
 
-from construct_search.formats.text.draft import Draft
-from construct_search.formats.text.expressions import condition, relation_named, typed
+from construct_search.formats.text.draft import Draft, Sentence
+from construct_search.formats.text.expressions import relation_named, typed
 from construct_search.formats.text.figures import DECLARABLE, LONE_CIRCLE, lone_point
-from construct_search.formats.text.syntax import located, name_node, place_of
+from construct_search.formats.text.syntax import located, name_node, place_of, predicate_node
 from construct_search.geometry.shapes import Circle, Curve, Point, Straight
 from construct_search.model.statement import (
     Call,
@@ -26,17 +27,26 @@ from construct_search.model.statement import (
     value_of,
 )
 from construct_search.model.suggestions import suggestion
+from construct_search.model.vocabulary import CENTIMETRE
 
 FIRST_SHARE, NEXT_SHARE = 0.37, 0.38  # of a curve: by about the golden ratio, points spread out
 INSET = 0.15  # of a segment, at each end
+ORIGIN = 160 + 400j  # where the coordinates (0, 0) lie
 
 
 class Declaration(NamedTuple):
     role: Role
     kind: str
     name: lark.Token
-    predicate: lark.Tree | None  # such as "on m"
-    position: lark.Tree | None  # "at" or "near" some coordinates
+    predicate: lark.Tree | None = None  # such as "on m", "= 7 cm" or "= (1, 2)"
+    position: lark.Tree | None = None  # "at" or "near" some pixels
+    clause: lark.Tree | None = None  # "with" a centre, a radius or conditions
+    adjective: lark.Token | None = None  # of a triangle
+
+
+def corners_in(word: str) -> list[str]:
+    """The names in a word such as AB'C1."""
+    return re.findall(r"\w[\d'’′]*", word)
 
 
 def _coordinate(node: lark.Tree) -> float:
@@ -57,6 +67,7 @@ def _handles(
 ) -> list[Handle]:
     if not declared.position:
         return draft.handles(names, typical, is_stated=False)
+    draft.is_in_pixels = True
     places = _stated_places(declared.position, len(typical), declared.kind == "circle")
     return draft.handles(names, places, is_stated=True)
 
@@ -98,9 +109,11 @@ def _sides(kind: str, corners: Sequence[Name]) -> list[tuple[Name, Name]]:
 def _by_corners(draft: Draft, declared: Declaration) -> None:
     """`triangle ABC` names its corners and its sides. Free corners may be points that exist."""
     role, kind, word = declared[:3]
-    figure, names = DECLARABLE[kind], re.findall(r"\w[\d'’′]*", word)
+    figure, names = DECLARABLE[kind], corners_in(word)
     if len(names) != (count := figure.corner_count):
-        raise located(word, f"name a {kind} by its {count} points, as in {'ABCD'[:count]}")
+        raise located(
+            word, f"name a {kind.split()[-1]} by its {count} points, as in {'ABCD'[:count]}"
+        )
     corners = [Name(name) for name in names]
     expressions = figure.corners(corners, [Handle(name) for name in names[: len(figure.typical)]])
     old = {
@@ -110,6 +123,10 @@ def _by_corners(draft: Draft, declared: Declaration) -> None:
     }
     new = {name: at for name, at in zip(names, figure.typical, strict=False) if name not in old}
     _handles(draft, declared, list(new), list(new.values()))
+    if role == "unknown" and new:
+        draft.figures.append((kind, names))
+    elif role == "unknown":  # every corner follows from points that exist
+        role = "let"
     for name, expression in zip(names, expressions, strict=True):
         is_arm = kind == "angle" and name != names[1] and role == "given"
         if name not in old:  # the end of an arm can be named, but is not given
@@ -119,33 +136,66 @@ def _by_corners(draft: Draft, declared: Declaration) -> None:
             side = Call(figure.sides, (a, b), place_of(word))
             side_role: Role = "given" if role == "given" else "let"
             draft.define(word, a.name + b.name, side_role, side, Straight)
-    if kind == "quadrilateral" or (kind == "triangle" and role == "unknown"):
+    if kind == "quadrilateral" or (kind.endswith("triangle") and role == "unknown"):
         draft.require(role, Condition("convex", (Call("polygon", tuple(corners), place_of(word)),)))
+    if kind == "right triangle":
+        right = Call("cosine_at", tuple(corners)), Call("cos", (Fraction(90),))
+        draft.require(role, Condition("=", right, f"angle {word} = 90°"))
+    if kind == "isosceles triangle":
+        legs = tuple(Call("distance", (corners[0], corner)) for corner in corners[1:])
+        draft.require(role, Condition("=", legs, f"{names[0]}{names[1]} = {names[0]}{names[2]}"))
 
 
-def declare(
-    draft: Draft,
-    role: Role,
-    kind: lark.Token,
-    name: lark.Token,
-    predicate: lark.Tree | None,
-    position: lark.Tree | None,
-) -> None:
+def _by_coordinates(draft: Draft, declared: Declaration, pair: lark.Tree) -> None:
+    """In centimetres, with y up."""
+    x, y = map(_coordinate, pair.children)
+    (handle,) = draft.handles([str(declared.name)], [ORIGIN + CENTIMETRE * complex(x, -y)], True)
+    draft.define(declared.name, declared.name, declared.role, handle, Point)
+
+
+def _add_details(draft: Draft, declared: Declaration) -> None:
+    role, kind, name, predicate = declared[:4]
+    of_whom: Role | None = "unknown" if role == "unknown" else None
+    if predicate:
+        figure = lark.Tree("figure", [None, name.update(value=kind), name], name_node(name).meta)
+        subject = figure if kind == "angle" else name_node(name)
+        draft.sentences.append(Sentence(of_whom, subject, predicate))
+    for detail in declared.clause.children if declared.clause else ():
+        first, *rest = detail.children
+        if detail.data == "condition":
+            draft.sentences.append(Sentence(of_whom, first, rest[0]))
+        elif kind != "circle":
+            raise located(detail, f"only a circle has a {detail.data}")
+        elif detail.data == "centre":
+            centre = Call("center", (Name(str(name)),))
+            draft.define(first, first, "given" if role == "given" else "let", centre, Point)
+        else:
+            radius = lark.Tree("call", [first, name_node(name)], name_node(first).meta)
+            sign = first.update(value="=")
+            draft.sentences.append(Sentence(of_whom, radius, predicate_node(sign, rest[0])))
+
+
+def declare(draft: Draft, declared: Declaration) -> None:
     """Adds a figure's objects to a draft."""
-    declared = Declaration(role, kind.lower(), name, predicate, position)
-    if declared.kind not in (known := ["point", "circle", *DECLARABLE]):
-        raise located(kind, f"unknown figure {str(kind)!r}; {suggestion(kind, known)}")
-    if predicate and role != "unknown" and relation_named(str(predicate.children[0])) == "on":
-        if declared.kind != "point":
+    role, kind, name, predicate = declared[:4]
+    if kind not in (known := ["point", "circle", *DECLARABLE]):
+        raise located(name, f"unknown figure {kind!r}; {suggestion(kind, known)}")
+    if declared.adjective:
+        declared = declared._replace(kind=f"{declared.adjective.lower().partition('-')[0]} {kind}")
+    relation = predicate and relation_named(str(predicate.children[0]))
+    if predicate and relation == "on" and role != "unknown":
+        if kind != "point":
             raise located(predicate, "only a point can be on something")
         _point_on(draft, declared, predicate.children[1])
-        return
-    if declared.kind == "point":
+        declared = declared._replace(predicate=None)
+    elif predicate and kind == "point" and predicate.children[-1].data == "pair":
+        _by_coordinates(draft, declared, predicate.children[-1])
+        declared = declared._replace(predicate=None)
+    elif kind == "point":
         (handle,) = _handles(draft, declared, [str(name)], [lone_point(len(draft.places))])
         draft.define(name, name, role, handle, Point)
-    elif declared.kind == "circle" or (declared.kind == "line" and name.islower()):
+    elif kind == "circle" or (kind == "line" and name.islower()):
         _curve_alone(draft, declared)
     else:
         _by_corners(draft, declared)
-    if predicate:
-        draft.require(role, condition(name_node(name), predicate, draft.scope, draft.text))
+    _add_details(draft, declared)

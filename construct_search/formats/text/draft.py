@@ -3,6 +3,7 @@
 import random
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import lark
 
@@ -20,9 +21,21 @@ from construct_search.model.statement import (
 JITTER = 4.0  # pixels; it keeps chance coincidences out of the usual figure
 
 
+class Sentence(NamedTuple):
+    """A condition as it was written, of the unknowns, of the givens, or of whichever it names."""
+
+    role: Role | None
+    subject: lark.Tree
+    predicate: lark.Tree
+
+
 @dataclass
 class Draft:
     text: str
+    sought: set[str] = field(default_factory=set)  # corners that the text declares somewhere
+    sentences: list[Sentence] = field(default_factory=list)
+    figures: list[tuple[str, list[str]]] = field(default_factory=list)  # to find: kinds, corners
+    is_in_pixels: bool = False  # it places something with `at`, so its bare lengths are pixels
     scope: dict[str, type] = field(default_factory=dict)  # the kind of each name
     definitions: list[Definition] = field(default_factory=list)
     goals: list[tuple[Expression, ...]] = field(default_factory=list)

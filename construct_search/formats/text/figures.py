@@ -31,6 +31,10 @@ def _square(names: Sequence[Name], free: Sequence[Handle]) -> Sequence[Expressio
     return *free, Call("rotate", (a, b, Fraction(-90))), Call("rotate", (b, a, Fraction(90)))
 
 
+def _equilateral(names: Sequence[Name], free: Sequence[Handle]) -> Sequence[Expression]:
+    return *free, Call("rotate", (names[1], names[0], Fraction(60)))
+
+
 _BASE = (205 + 335j, 425 + 329j)
 DECLARABLE = {
     "segment": Declarable((220 + 262j, 415 + 245j), 2),
@@ -42,6 +46,9 @@ DECLARABLE = {
     "parallelogram": Declarable((*_BASE, 488 + 180j), 4, corners=_parallelogram),
     "rectangle": Declarable((*_BASE, 421 + 193j), 4, corners=_rectangle),
     "square": Declarable(_BASE, 4, corners=_square),
+    "equilateral triangle": Declarable(_BASE, 3, corners=_equilateral),
+    "right triangle": Declarable((190 + 140j, 185 + 345j, 465 + 340j), 3),
+    "isosceles triangle": Declarable((320 + 110j, 215 + 350j, 425 + 350j), 3),
 }
 LONE_CIRCLE = (382 + 240j, 489 + 231j)  # its centre, and a point that sets its radius
 _LONE_POINTS = (232 + 268j, 402 + 251j, 297 + 127j, 478 + 152j, 138 + 163j, 338 + 388j, 520 + 330j)
