@@ -28,7 +28,7 @@ from puzzle_io.files import PathLike
 
 if TYPE_CHECKING:
     from construct_search.search.exhaustive import Perceiver
-    from construct_search.search.incumbent import Finding
+    from construct_search.search.finding import Finding
 
 UNCHECKED = (
     "the steps were carried out; the answer doesn't state a goal that they can be checked on"
@@ -156,16 +156,20 @@ def solve(
     perceive = _perceiver() if redraw else None
 
     def solved(exact: Statement, deadline: Deadline = deadline) -> Solution:
+        is_taught = textbook or exact.needs_ruler
+        if is_taught and not counted and set(exact.problem.tools) == set(TOOLS):
+            from construct_search.textbook.teaching import teach
+
+            return _solution(exact, *teach(exact, deadline, max_moves, free_points, watch))
+        if exact.needs_ruler:
+            raise InputError("a stated length needs a ruler, and both the line and the circle")
         with clock.paused():  # importing JAX
             from construct_search.search.planner import fewest_tools
             from construct_search.search.portfolio import search
-            from construct_search.textbook.teaching import teach
 
         if counted:
             limits = deadline, max_moves, free_points
             return _solution(exact, *fewest_tools.search(exact, counted, *limits, watch))
-        if textbook and set(exact.problem.tools) == set(TOOLS):  # every named tool needs both
-            return _solution(exact, *teach(exact, deadline, max_moves, free_points, watch))
         finding = search(exact, deadline, max_moves, free_points, watch, perceive)
         return _solution(exact, finding, ())
 

@@ -18,7 +18,7 @@ from puzzle_io.outcome import InputError, naming
 from puzzle_io.outputs import Files
 
 if TYPE_CHECKING:
-    from construct_search.search.incumbent import Finding
+    from construct_search.search.finding import Finding
     from construct_search.solution import Solution
 
 ANSWER, PROBLEM, OVERLAY = "{}.answer.json", "{}.problem.json", "{}.overlay.png"

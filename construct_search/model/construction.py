@@ -8,10 +8,9 @@ from dataclasses import dataclass, replace
 from construct_search.geometry.crossings import covers, distance_to_cover
 from construct_search.geometry.frame import frame_of
 from construct_search.geometry.shapes import Shape
-from construct_search.model.problem import TOOLS
 from construct_search.model.replay import BrokenStep, Objects, replay
 from construct_search.model.statement import Statement, evaluate
-from construct_search.model.steps import Part, Step
+from construct_search.model.steps import MOVES, Part, Step
 from construct_search.model.suggestions import require_known
 from puzzle_io import InputError
 
@@ -41,9 +40,18 @@ class Construction:
         return [self.steps[a:b] for a, b in itertools.pairwise(starts) if self.parts]
 
     @functools.cached_property
+    def implied(self) -> frozenset[str]:
+        """The objects that are neither drawn nor spoken of."""
+        return frozenset(step.id for step in self.steps if step.is_implied)
+
+    @functools.cached_property
+    def shown(self) -> Objects:
+        return {name: shape for name, shape in self.objects.items() if name not in self.implied}
+
+    @functools.cached_property
     def reaching(self) -> list[str]:
         """For each object of the goal, the name of the one that meets it."""
-        return [nearest_name(self.objects, want, self.scale) for want in self.goal]
+        return [nearest_name(self.shown, want, self.scale) for want in self.goal]
 
     @functools.cached_property
     def found(self) -> dict[str, str]:
@@ -52,7 +60,7 @@ class Construction:
             return {}
         values = evaluate(self.statement, self.statement.places).values
         wanted: dict[str, Shape] = {name: values[name] for name in self.statement.unknowns}  # type: ignore[misc]
-        names = {name: nearest_name(self.objects, s, self.scale) for name, s in wanted.items()}
+        names = {name: nearest_name(self.shown, s, self.scale) for name, s in wanted.items()}
         return {
             unknown: name
             for unknown, name in names.items()
@@ -73,7 +81,7 @@ def by_moves(steps: Sequence[Step]) -> list[list[Step]]:
     stages: list[list[Step]] = [[]]
     for step in steps:
         stages[-1].append(step)
-        stages += [[]] if step.op in TOOLS else []
+        stages += [[]] if step.op in MOVES and not step.is_implied else []
     if len(stages) > 1:
         stages[-2:] = [stages[-2] + stages[-1]]
     return [stage for stage in stages if stage]

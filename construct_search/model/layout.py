@@ -32,6 +32,8 @@ ROOM = 36.0  # between two objects, for both to be legible
 IN_VIEW = 300.0  # from the middle of the page
 NEARLY_EQUAL = 0.03  # the ratio of two lengths, or the angle between lines, that looks intended
 SLANT = 0.7  # the sine of the angle at which two lines cross clearly
+FLAT = 0.25  # the height of a triangle over its longest side, below which it is nearly a line
+FEW = 5  # points and centres; among more, some three are always nearly in line
 TIDY = 0.3  # clutter that is no reason to move anything
 SHIFT, JITTER, SHRINKING = 150.0, 12.0, (0.55, 1.1)  # of each declared figure as a whole
 TURN = 0.9  # radians
@@ -65,6 +67,14 @@ def _gap(f: Shape, g: Shape) -> np.ndarray:
     return np.min(nearest, 0) if nearest else np.zeros(1)
 
 
+def _flatnesses(given: Sequence[Shape]) -> list[family.Gaps]:
+    spots = [anchors(shape)[0] for shape in given if not isinstance(shape, Straight)]
+    return [
+        np.nan_to_num(abs(cross(b - a, c - a)) / np.abs([b - a, c - b, a - c]).max(0) ** 2)
+        for a, b, c in itertools.combinations(spots if len(spots) <= FEW else (), 3)
+    ]
+
+
 def clutter(figures: Figures) -> Scores:
     """How much objects crowd each other, leave the page, or seem related by chance."""
     given = [*figures.given.values()]
@@ -87,7 +97,7 @@ def clutter(figures: Figures) -> Scores:
     sizes = [s.radius for s in (*given, *figures.goals[0]) if isinstance(s, Circle)]
     beyond = sum(np.maximum(reach / IN_VIEW - 1, 0) for reach in reaches)
     crowding = _near_misses([*gaps, *sizes], ROOM) + _near_misses(likenesses, NEARLY_EQUAL)
-    crowding += _near_misses(slants, SLANT)
+    crowding += _near_misses(slants, SLANT) + _near_misses(_flatnesses(given), FLAT)
     return crowding + beyond + np.zeros(figures.margins.shape[1:])
 
 

@@ -1,5 +1,6 @@
 """Gives a construction's objects the names that the user's text has for them."""
 
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
@@ -36,18 +37,26 @@ def _renamed(step: Step, names: Mapping[str, str]) -> Step:
     return replace(step, id=names[step.id], inputs=inputs, rule=rule)
 
 
+def _cited(reason: str, names: Mapping[str, str]) -> str:
+    """Until objects have their final names, a reason has them in braces."""
+    return re.sub(r"\{([^{}]+)\}", lambda cited: names.get(cited[1], cited[1]), reason)
+
+
 def with_users_names(construction: Construction) -> Construction:
     """Objects that the statement names are called so, and the others are numbered in order."""
     names = {name: name for name in construction.given}
     stated = list(_named_shapes(construction.statement)) if construction.statement else []
     scale = ROUGHLY * construction.scale
     for wanted, shape in stated:
-        unnamed = (step.id for step in construction.steps if step.id not in names)
+        unnamed = (name for name in construction.shown if name not in names)
         name = next((n for n in unnamed if covers(construction.objects[n], shape, scale)), None)
         if name and wanted not in names.values():
             names[name] = wanted
     taken = {*reserved_names(construction.given), *(name for name, _ in stated)}
-    for step in (step for step in construction.steps if step.id not in names):
+    if construction.statement:  # its letters may name what is never marked, such as an arm's end
+        taken |= {*re.sub(r'".*"|#.*', "", construction.statement.text)}
+    others = [step for step in construction.steps if step.id not in names]
+    for step in sorted(others, key=lambda step: step.is_implied):
         names[step.id] = next(name_supply(step.op, taken))
         taken.add(names[step.id])
     return replace(
@@ -55,7 +64,12 @@ def with_users_names(construction: Construction) -> Construction:
         steps=tuple(_renamed(step, names) for step in construction.steps),
         objects={names[name]: shape for name, shape in construction.objects.items()},
         parts=tuple(
-            Part(part.tool, tuple(names[name] for name in part.inputs), names[part.result])
+            Part(
+                part.tool,
+                tuple(names[name] for name in part.inputs),
+                names[part.result],
+                _cited(part.reason, names),
+            )
             for part in construction.parts
         ),
     )

@@ -16,7 +16,8 @@ from construct_search.geometry.shapes import (
     unit,
 )
 from construct_search.geometry.tolerances import DISTINCT, SAME_PLACE
-from construct_search.model.steps import Choice, Step
+from construct_search.model.steps import MOVES, Choice, Step
+from construct_search.model.vocabulary import cm, turned
 
 Objects = Mapping[str, Shape]
 
@@ -84,16 +85,22 @@ def carry_out(
             for room in curve.clearances(at)
         )
         return Made(Point(at), crossing.margin, clearances)
+    start = position_of(figure[step.inputs[0]])
+    amount = (0 * start.real + step.measure.numerator) / step.measure.denominator  # as precisely
+    if step.op == "ruler":
+        return Made(Circle(start, cm(amount)))
     a, b = (position_of(figure[name]) for name in step.inputs)
     length = abs(b - a)
-    curve = Straight("line", a, b) if step.op == "line" else Circle(a, length)
+    if step.op == "protractor":
+        b = a + (b - a) * turned(amount)
+    curve = Circle(a, length) if step.op == "circle" else Straight("line", a, b)
     return Made(curve, length - DISTINCT * scale)
 
 
 def _check_names(step: Step, figure: Objects) -> None:
     if step.id in figure:
         raise BrokenStep("the name is taken")
-    wanted = [(name, step.op in ("line", "circle")) for name in step.inputs]
+    wanted = [(name, step.op in MOVES) for name in step.inputs]
     if isinstance(step.rule, Choice) and step.rule.reference:
         wanted.append((step.rule.reference, True))
     for name, is_point in wanted:

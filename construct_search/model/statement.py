@@ -103,6 +103,14 @@ class Statement:
         return has_centimetres(wanted)
 
     @property
+    def is_to_scale(self) -> bool:
+        """Whether it states any length in centimetres."""
+        said = [e for _, _, e in self.definitions] + [
+            o for c in self.assumptions for o in c.operands
+        ]
+        return self.needs_ruler or has_centimetres(said)
+
+    @property
     def instruments(self) -> tuple[str, ...]:
         """The kinds of move that an answer may make."""
         return *self.tools, *["ruler"] * self.needs_ruler, *["protractor"] * self.has_stated_angle
@@ -163,6 +171,29 @@ def names_in(statement: Statement, expressions: Iterable[Expression]) -> set[str
         if name in names:
             names |= {part.name for part in parts(expression) if isinstance(part, Name)}
     return names
+
+
+def rational(
+    expression: Expression, lets: Mapping[str, Expression], unit: str = ""
+) -> Fraction | None:
+    """The exact value of a rational constant, or of a rational number of a `unit` such as "cm"."""
+    match expression:
+        case Fraction():
+            return None if unit else expression
+        case Name(name) if name in lets:
+            return rational(lets[name], lets, unit)
+        case Call(function, (amount,)) if function == unit:
+            return rational(amount, lets)
+        case Call("*", (factor, other)) if unit and rational(factor, lets) is not None:
+            return (
+                rational(Call("*", (other, factor)), lets, unit)
+                if rational(other, lets) is None
+                else None
+            )
+        case Call("+" | "-" | "*" | "/" | "^" as sign, (left, right)) if not (unit and sign == "^"):
+            x, y = rational(left, lets, unit), rational(right, lets, unit * (sign in "+-"))
+            return None if x is None or y is None else Fraction(OPERATIONS[sign](x, y))  # type: ignore[arg-type]
+    return None
 
 
 def has_centimetres(expressions: Iterable[Expression]) -> bool:

@@ -4,11 +4,12 @@ import itertools
 import string
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
+from fractions import Fraction
 from typing import Literal
 
-from construct_search.model.problem import TOOLS
-
-Operation = Literal["line", "circle", "intersect", "free_point"]
+Operation = Literal["line", "circle", "ruler", "protractor", "intersect", "free_point"]
+# The steps that draw, and the kind of curve that each draws.
+MOVES = {"line": "line", "circle": "circle", "ruler": "circle", "protractor": "line"}
 ChoiceKind = Literal["first", "second", "other", "nearer", "farther", "only"]
 Firmness = Literal["fixed", "either", "tentative"]
 
@@ -42,6 +43,10 @@ class Step:
     `inputs` names a line's two points, a circle's centre and a point on it, the two curves
     of an intersection, or the curve (if any) that a free point is on. A point has its `at`
     in one figure, and its `rule` for the others.
+
+    A ruler's step is the circle about its input with a radius of `measure` centimetres. A
+    protractor's is the line through its first input, `measure` degrees anticlockwise from its
+    second. An implied step is one that a compass which keeps its width spares the pupil.
     """
 
     id: str
@@ -49,6 +54,8 @@ class Step:
     inputs: tuple[str, ...]
     at: complex = 0j
     rule: Choice | Freedom | None = None
+    measure: Fraction = Fraction(0)
+    is_implied: bool = False
 
 
 @dataclass(frozen=True)
@@ -58,11 +65,12 @@ class Part:
     tool: str
     inputs: tuple[str, ...]
     result: str
+    reason: str = ""  # why it works, where there is more to say than the tool's own reason
 
 
 def count_moves(steps: Sequence[Step]) -> int:
     """Lines and circles cost one move each. Points are free."""
-    return sum(step.op in TOOLS for step in steps)
+    return sum(step.op in MOVES for step in steps)
 
 
 def ancestry(steps: Sequence[Step], names: Collection[str]) -> list[Step]:
@@ -88,4 +96,4 @@ def reserved_names(given: Collection[str]) -> frozenset[str]:
 
 def name_supply(op: str, taken: Collection[str]) -> Iterator[str]:
     """Fresh names for the results of one kind of step."""
-    return fresh_names(op[0] if op in TOOLS else "", taken)
+    return fresh_names(MOVES[op][0] if op in MOVES else "", taken)

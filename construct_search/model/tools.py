@@ -97,6 +97,7 @@ class Tool(NamedTuple):
     moves: int  # lines and circles in its shortest opening
     effort: float  # what it asks of a reader: one idea, however many moves it takes
     words: str
+    reason: str  # why it works, in the same terms
     words_on_line: str = ""  # in place of `words`, where its point lies on its line
 
 
@@ -107,6 +108,7 @@ NAMED_TOOLS = {
         moves=1,
         effort=0.7,
         words="Draw the line {id} through {0} and {1}.",
+        reason="Only one straight line passes through both {0} and {1}.",
     ),
     "circle": Tool(
         ("point", "point"),
@@ -114,6 +116,7 @@ NAMED_TOOLS = {
         moves=1,
         effort=0.9,
         words="Draw the circle {id} with centre {0} through {1}.",
+        reason="Every point of {id} is as far from {0} as {1} is.",
     ),
     "midpoint": Tool(
         ("point", "point"),
@@ -121,6 +124,8 @@ NAMED_TOOLS = {
         moves=4,
         effort=1.0,
         words="Mark {id}, the midpoint of {0} and {1}.",
+        reason="The arcs cross as far from {0} as from {1}, so the line through the crossings "
+        "halves the way between them.",
     ),
     "perpendicular_bisector": Tool(
         ("point", "point"),
@@ -128,6 +133,8 @@ NAMED_TOOLS = {
         moves=3,
         effort=1.0,
         words="Draw {id}, the perpendicular bisector of {0} and {1}.",
+        reason="The two crossings make a rhombus with {0} and {1}, and the diagonals of a rhombus "
+        "halve each other at right angles.",
     ),
     "perpendicular": Tool(
         ("point", "line"),
@@ -135,6 +142,8 @@ NAMED_TOOLS = {
         moves=3,
         effort=1.05,
         words="Drop the perpendicular {id} from {0} to {1}.",
+        reason="Points that are equally far from two points of {1} lie on a line at right angles "
+        "to it.",
         words_on_line="Raise the perpendicular {id} to {1} at {0}.",
     ),
     "parallel": Tool(
@@ -143,6 +152,7 @@ NAMED_TOOLS = {
         moves=4,
         effort=1.1,
         words="Draw the parallel {id} to {1} through {0}.",
+        reason="The equal arcs make a rhombus, and opposite sides of a rhombus are parallel.",
     ),
     "angle_bisector": Tool(
         ("point", "line", "line"),
@@ -150,6 +160,8 @@ NAMED_TOOLS = {
         moves=4,
         effort=1.0,
         words="Bisect the angle at {0} between {1} and {2}, with the line {id}.",
+        reason="The equal arcs make two congruent triangles, so {id} makes equal angles with "
+        "{1} and {2}.",
     ),
     "compass": Tool(
         ("point", "point", "point"),
@@ -157,7 +169,37 @@ NAMED_TOOLS = {
         moves=5,
         effort=1.6,
         words="Carry the length from {0} to {1} over to {2}, as the radius of the circle {id}.",
+        reason="Every point of {id} is as far from {2} as {0} is from {1}.",
     ),
 }
 # Those that count one each in the game Euclidea's other score. A midpoint takes two of them.
 COUNTED_TOOLS = tuple(name for name in NAMED_TOOLS if name != "midpoint")
+
+
+class Instrument(NamedTuple):
+    """A named step that takes a stated measure, which is `{measure}` in its words."""
+
+    inputs: tuple[Literal["point", "line"], ...]
+    words: str
+    reason: str
+    words_on_line: str = ""
+
+
+INSTRUMENTS = {
+    "ruler": Instrument(
+        ("point",),
+        "Set the compass to {measure} on the ruler, and draw the arc {id} with centre {0}.",
+        "Every point of {id} is {measure} from {0}.",
+    ),
+    "measured_segment": Instrument(
+        ("point", "line"),
+        "Measure {measure} from {0} along {1} with the ruler, and mark {id}.",
+        "A stated length is taken from the ruler.",
+    ),
+    "protractor": Instrument(
+        ("point", "point"),
+        "With the protractor, draw the line {id} through {0} at {measure} to {0}{1}.",
+        "An angle of {measure} cannot be made by bisecting, so it is measured.",
+    ),
+}
+PART_TOOLS: dict[str, Tool | Instrument] = {**NAMED_TOOLS, **INSTRUMENTS}

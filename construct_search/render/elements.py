@@ -133,6 +133,8 @@ class Draft:
         """The drawing of one figure, in which a name is `em` high."""
         pieces, elements = self._pieces(objects, em), []
         for step, (name, shape) in zip(self.steps, objects.items(), strict=False):
+            if name in self.construction.implied:
+                continue
             elements += [
                 self._object(name, step, pieces[name]),
                 *_compass(shape, pieces[name], step),

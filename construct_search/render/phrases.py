@@ -16,13 +16,17 @@ from construct_search.model.statement import (
     evaluate,
     value_of,
 )
-from construct_search.render.words import listed
+from construct_search.render.words import listed, polygon_noun
 
 # Any other function reads as "the NAME of ARGUMENTS".
 _TEMPLATES = {
     "angle": "the ray from {1} at {2}° to {1}{0}",
     "angle_bisector": "the bisector of the angle {0}{1}{2}",
     "angle_size": "angle {0}{1}{2}",
+    "bisector": "the bisector of the angle between {0} and {1}",
+    "cm": "{0} cm",
+    "offset": "a parallel to {0} at a distance of {1}",
+    "px": "{0} pixels",
     "center": "the centre of {0}",
     "circumcircle": "the circumcircle of the triangle {0}{1}{2}",
     "cos": "cos {0}°",
@@ -65,14 +69,8 @@ _RELATIONS = {
 }
 _RUN_TOGETHER = re.compile(r"\}\{")  # which only the names of points can be
 _OPERATORS = {"+": ("+", 0), "-": ("−", 0), "*": ("×", 1), "/": ("/", 1), "^": ("^", 2)}
-_POLYGONS = {3: "triangle", 4: "quadrilateral", 5: "pentagon", 6: "hexagon", 8: "octagon"}
 _REGULAR = {3: "equilateral triangle", 4: "square"}
 _TIGHTEST = 3  # of the precedences
-
-
-def polygon_noun(corners: int) -> str:
-    """What a polygon with so many corners is called."""
-    return _POLYGONS.get(corners, "polygon")
 
 
 class Phraser:
@@ -143,5 +141,5 @@ class Phraser:
 
 
 def _regular(sides: int) -> str:
-    named = f"regular {_POLYGONS[sides]}" if sides in _POLYGONS else f"regular {sides}-gon"
+    named = f"regular {polygon_noun(sides)}".replace("polygon", f"{sides}-gon")
     return _REGULAR.get(sides, named)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from construct_search.model.construction import Construction
 from construct_search.model.steps import Step
 from construct_search.render.elements import Draft, Element
-from construct_search.render.words import heading, numbered_moves
+from construct_search.render.words import heading, numbered_moves, reason
 
 REMEMBERED = 40  # steps: in a longer construction, older ones are left out unless they are used
 
@@ -68,5 +68,7 @@ def by_part(construction: Construction) -> list[Scene]:
         scene = _after(scenes[-1], construction.chapters[k], caption, k + 1)
         texts = tuple(text for _, text in moves) if len(moves) > 1 else ()
         mentioned = (*scene.mentioned, *construction.parts[k].inputs)
-        scenes.append(scene._replace(mentioned=mentioned, moves=texts))
+        scenes.append(
+            scene._replace(mentioned=mentioned, moves=texts, reason=reason(construction, k))
+        )
     return scenes

@@ -6,12 +6,18 @@ from typing import NamedTuple
 from construct_search.geometry.shapes import Shape, kind_of
 from construct_search.model.construction import Construction
 from construct_search.model.statement import Call, Condition, Name, Statement, parts
+from construct_search.model.vocabulary import CENTIMETRE
 from construct_search.render.givens import by_kind, givens_in_words
 from construct_search.render.phrases import Phraser
 from construct_search.render.words import conclusion, listed
 
 LONGEST_WORDS = 320  # characters, past which a picture says it better
-_TOOLS = {"line": "a straightedge", "circle": "a compass"}
+_TOOLS = {
+    "line": "a straightedge",
+    "circle": "a compass",
+    "ruler": "a ruler",
+    "protractor": "a protractor",
+}
 
 
 class Task(NamedTuple):
@@ -85,4 +91,5 @@ def task_of(construction: Construction, untitled: str) -> Task:
         tools=listed([words for tool, words in _TOOLS.items() if tool in used]) or "a pencil",
         answer=conclusion(construction),
         notes=(f"Assumed: {'; '.join(assumed)}.",) if assumed else (),
+        centimetre=CENTIMETRE if statement and statement.is_to_scale else None,
     )

@@ -14,6 +14,7 @@ from construct_search.model.steps import Step, count_moves
 from construct_search.search import arrays
 from construct_search.search.assembly import Sketch, assemble, sketch_of
 from construct_search.search.exhaustive import Perceiver, Progress
+from construct_search.search.finding import Finding
 from construct_search.search.goal import Goal
 from construct_search.search.instance import FreePoint, Instance, host_choices, scatter
 from construct_search.verification.verdict import Verdict, has_play, verify
@@ -27,25 +28,6 @@ CLAIMED_FREE_POINTS = 2  # at least, in "none within" and "shortest", unless the
 # By what share of the scale a hand may be off in marking a free point. A long construction
 # magnifies any slip, so it is asked for less.
 PLAY, PLAY_OF_LONG = 0.03, 0.003
-
-
-@dataclass(frozen=True)
-class Finding:
-    """The best construction so far, and how much has been ruled out."""
-
-    steps: tuple[Step, ...] | None
-    searched: int  # no construction has this many moves or fewer,
-    free_points: int  # with at most this many free points
-    figures: int
-    members_solved: tuple[int, int] | None = None
-    doubt: str = ""  # why the shortest construction that was turned down is no answer
-    finished: bool = False  # there was nothing left to search
-    interrupted: bool = False
-    proof: Proof | None = None  # that there is no construction at all
-
-    @property
-    def shortest(self) -> bool:
-        return self.steps is not None and count_moves(self.steps) <= self.searched + 1
 
 
 class Plan(NamedTuple):

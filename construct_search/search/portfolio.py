@@ -6,8 +6,9 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from construct_search.model.statement import Statement
 from construct_search.search.algebraic import calculating, refuting
 from construct_search.search.exhaustive import Perceiver
+from construct_search.search.finding import Finding
 from construct_search.search.goal import goal_on
-from construct_search.search.incumbent import CLAIMED_FREE_POINTS, LONGEST, Finding, Incumbent
+from construct_search.search.incumbent import CLAIMED_FREE_POINTS, LONGEST, Incumbent
 from construct_search.search.instance import Instance, set_up
 from construct_search.search.strategies import (
     Strategy,

@@ -2,6 +2,8 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from construct_search.geometry.crossings import carrier_meetings, distance_to_cover, passes_through
@@ -11,7 +13,9 @@ from construct_search.model.replay import BrokenStep, replay
 from construct_search.model.steps import Operation, Step, name_supply
 
 NEAREST_POINTS = 4  # of those on a line, that are tried as a tool's helper
-ELBOW = 0.45  # of the figure's scale: how far along a line a helper is picked
+REACH = 0.45  # of the figure's scale: how far along a line a helper is picked,
+SLANT = 0.7  # or of the way to the line, if that is more
+INSET = 0.15  # from the ends of a segment
 
 
 class Planned(NamedTuple):
@@ -20,6 +24,7 @@ class Planned(NamedTuple):
     shape: Any
     op: Operation = "free_point"
     inputs: tuple["Planned", ...] = ()
+    measure: Fraction = Fraction(0)
 
 
 @dataclass(frozen=True)
@@ -30,6 +35,12 @@ class Page:
     scale: float
     reserved: frozenset[str]
     steps: tuple[Step, ...] = ()
+
+    @cached_property
+    def shown(self) -> dict[str, Shape]:
+        """The objects that a pupil has drawn, and so can use."""
+        implied = {step.id for step in self.steps if step.is_implied}
+        return {name: shape for name, shape in self.objects.items() if name not in implied}
 
     def line(self, a: Planned, b: Planned) -> Planned:
         return Planned(Straight("line", a.shape.at, self._apart(b, a)), "line", (a, b))
@@ -52,23 +63,26 @@ class Page:
         line, near = straight.shape, beside.shape.at
         marked = [
             s
-            for s in self.objects.values()
+            for s in self.shown.values()
             if isinstance(s, Point) and passes_through(line, s.at, self.scale)
         ]
         marked.sort(key=lambda point: abs(point.at - near))
         low, high = line.extent
-        inset = min(0.15 * (high - low), 0.15 * self.scale)
-        reach = max(ELBOW * self.scale, 0.7 * abs(line.foot(near) - near))
+        inset = INSET * min(high - low, self.scale)
+        reach = max(REACH * self.scale, SLANT * abs(line.foot(near) - near))
         spots = {
             min(max(line.along(near) + k * reach, low + inset), high - inset) for k in (-1, 1, 2)
         }
-        points = [Planned(point) for point in marked[:NEAREST_POINTS]]
+        # An arc through a segment's end would miss the other arm in other figures.
+        inner = [p for p in marked if not any(self.covers(p, Point(end)) for end in line.ends)]
+        points = [Planned(point) for point in inner[:NEAREST_POINTS]]
         points += [
             Planned(Point(line.a + along * line.direction), "free_point", (Planned(line),))
             for along in sorted(spots)
         ]
-        apart = next(p for p in points if not self.covers(p.shape, points[0].shape))
-        return self.line(points[0], apart), points
+        first, *others = [*map(Planned, marked), *points]
+        apart = next(p for p in others if not self.covers(p.shape, first.shape))
+        return self.line(first, apart), points
 
     def _apart(self, point: Planned, other: Planned) -> complex:
         if self.covers(point.shape, other.shape):
@@ -81,11 +95,11 @@ class Page:
 
     def name_of(self, shape: Shape) -> str | None:
         """The first object on the page that covers a shape."""
-        return next((n for n, have in self.objects.items() if self.covers(have, shape)), None)
+        return next((n for n, have in self.shown.items() if self.covers(have, shape)), None)
 
     def _with_curve_through(self, curve: Planned, at: complex) -> tuple["Page", str]:
         """A given segment or ray serves for its line, as far as it goes."""
-        for name, have in self.objects.items():
+        for name, have in reversed(self.shown.items()):  # an extended side takes over
             if self.covers(curve.shape, have) and passes_through(have, at, self.scale):
                 return self, name
         return self.with_object(curve)
@@ -101,6 +115,6 @@ class Page:
             )
             inputs.append(name)
         name = next(name_supply(planned.op, {*page.objects, *page.reserved}))
-        step = Step(name, planned.op, tuple(inputs), at or 0j)
+        step = Step(name, planned.op, tuple(inputs), at or 0j, measure=planned.measure)
         objects = replay(page.objects, [step], page.scale)
         return replace(page, objects=objects, steps=(*page.steps, step)), name

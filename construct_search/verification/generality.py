@@ -113,7 +113,7 @@ def _with_best_rules(
 
 
 def _extending(construction: Construction, side: str) -> tuple[Step, ...]:
-    """The steps with a segment or a ray drawn out into a line first, and that crossed instead."""
+    """The steps with a segment or a ray drawn out into a line, and that crossed instead."""
     given, objects, scale = construction.given, construction.objects, construction.scale
     curve, taken = given[side], {*objects, *reserved_names(given)}
     assert isinstance(curve, Straight)
@@ -138,7 +138,12 @@ def _extending(construction: Construction, side: str) -> tuple[Step, ...]:
         is_by_point = isinstance(step.rule, Choice) and step.rule.reference
         return replace(step, inputs=inputs, rule=step.rule if is_by_point else None)
 
-    return (*first, *(on_line(step) for step in construction.steps if step.id != line))
+    steps = construction.steps
+    uses = (
+        k for k, s in enumerate(steps) if s.id == line or (s.op == "intersect" and side in s.inputs)
+    )
+    place = next(uses, 0)
+    return (*steps[:place], *first, *(on_line(step) for step in steps[place:] if step.id != line))
 
 
 def _with_rules(construction: Construction) -> Construction:

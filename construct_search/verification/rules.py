@@ -23,7 +23,9 @@ RARE = 0.02  # the share of placements that must fail for the words to warn of i
 Steps = tuple[Step, ...]
 
 
-def _points_before(step: Step, objects: Mapping[str, Shape]) -> list[str]:
+def _points_before(step: Step, construction: Construction) -> list[str]:
+    """Those that a step's rule may speak of."""
+    objects = construction.objects if step.is_implied else construction.shown
     names = list(objects)
     return [name for name in names[: names.index(step.id)] if isinstance(objects[name], Point)]
 
@@ -51,7 +53,7 @@ def with_plain_rules(construction: Construction) -> Steps:
             return None
         is_second = abs(found[1] - step.at) < abs(found[0] - step.at)
         other = Point(found[not is_second])
-        for name in _points_before(step, objects):
+        for name in _points_before(step, construction):
             if covers(objects[name], other, scale):
                 return Choice("other", name)
         if step.rule and not contradicts(step, objects):
@@ -66,8 +68,8 @@ def open_choices(steps: Sequence[Step]) -> list[str]:
     return [s.id for s in steps if isinstance(s.rule, Choice) and s.rule.kind != "other"]
 
 
-def _by_points(step: Step, objects: Mapping[str, Shape]) -> list[Choice]:
-    points, half = _points_before(step, objects), MAX_REFERENCES // 2
+def _by_points(step: Step, construction: Construction) -> list[Choice]:
+    points, half = _points_before(step, construction), MAX_REFERENCES // 2
     points = points if len(points) <= MAX_REFERENCES else points[:half] + points[-half:]
     return [Choice(kind, name) for name in points for kind in ("nearer", "farther")]
 
@@ -113,7 +115,7 @@ def learned(
     for k, step in enumerate(steps):
         if step.id not in names or not len(rows):
             continue
-        by_side, by_points = [Choice("first"), Choice("second")], _by_points(step, outcome.objects)
+        by_side, by_points = [Choice("first"), Choice("second")], _by_points(step, construction)
         choices = [*by_points, *by_side] if prefers_points else [*by_side, *by_points]
         choices = [
             choice
@@ -136,7 +138,7 @@ def learned(
 def _plainest(step: Step, construction: Construction, outcome: Outcome, marks: np.ndarray) -> Step:
     """The easiest rule to say among those that take the same crossing in every trial."""
     assert isinstance(step.rule, Choice)
-    choices = [c for c in _by_points(step, outcome.objects) if _is_decisive(c, step, construction)]
+    choices = [c for c in _by_points(step, construction) if _is_decisive(c, step, construction)]
     entries = np.nonzero(marks)
     if bounded := [c for c in curves_of(step, outcome.objects) if getattr(c, "ends", ())]:
         with np.errstate(all="ignore"):

@@ -18,10 +18,10 @@ from construct_search.model.construction import (
 )
 from construct_search.model.family import members
 from construct_search.model.layout import moved_to
-from construct_search.model.problem import TOOLS, Problem
+from construct_search.model.problem import Problem
 from construct_search.model.replay import BrokenStep, replay
 from construct_search.model.statement import Statement, evaluate, statement_of
-from construct_search.model.steps import Step
+from construct_search.model.steps import MOVES, Step
 from construct_search.verification import digits, generality
 from construct_search.verification.applying import on_member
 from construct_search.verification.precision import Approximate, require_exact
@@ -115,7 +115,7 @@ def verify(problem: Problem | Statement, steps: Sequence[Step], mend: bool = Fal
     """
     statement = problem if isinstance(problem, Statement) else statement_of(problem)
     for number, step in enumerate(steps, 1):
-        if step.op in TOOLS and step.op not in statement.tools:
+        if step.op in MOVES and step.op not in statement.instruments:
             return Verdict(f"step {number} ({step.id}): the {step.op} tool is not allowed")
     if statement.flaw:
         return Verdict(f"the problem is ill-posed: {statement.flaw}")

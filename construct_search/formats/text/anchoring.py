@@ -19,6 +19,7 @@ from construct_search.model.statement import (
 )
 from construct_search.model.steps import fresh_names
 
+_OWN_LAYOUT = ("quadrilateral", "parallelogram", "rectangle")
 _ARITHMETIC = ("+", "-", "*", "/", "^", "sqrt")
 
 
@@ -41,16 +42,23 @@ def _measures(draft: Draft, condition: Condition) -> Iterator[set[str]]:
 
 
 def _base(draft: Draft, corners: Sequence[str], fixed: Sequence[str]) -> tuple[str, str]:
-    """The stated side with most stated angles at its ends."""
+    """The stated side with most stated angles at its ends, and then the odd one out."""
     calls = [o for c in draft.conditions for o in c.operands if isinstance(o, Call)]
-    stated = [{*call.arguments} for call in calls if call.function == "distance"]
+    own = {*map(Name, corners)}
+    pairs = [
+        [{*o.arguments} for o in c.operands if isinstance(o, Call) and o.function == "distance"]
+        for c in draft.conditions
+    ]
+    pairs = [[ends for ends in some if ends <= own] for some in pairs]
+    stated = [some[0] for some in pairs if len(some) == 1]
+    equal = [ends for some in pairs if len(some) == 2 for ends in some]
     vertices = [call.arguments[1] for call in calls if call.function == "cosine_at"]
     free = [name for name in corners if name in draft.places]
     sides = [(a, b) for a in free for b in free if a != b and {*fixed} <= {a}]
 
-    def merit(side: tuple[str, str]) -> tuple[bool, int]:
+    def merit(side: tuple[str, str]) -> tuple[bool, int, int]:
         ends = {*map(Name, side)}
-        return ends in stated, sum(vertex in ends for vertex in vertices)
+        return ends in stated, sum(vertex in ends for vertex in vertices), ends not in equal
 
     return max(sides if len(free) == len(corners) else [(corners[0], corners[1])], key=merit)
 
@@ -65,7 +73,7 @@ def anchor(draft: Draft, kind: str, corners: Sequence[str]) -> None:
     start, end = _base(draft, corners, fixed)
     if fixed and start not in fixed:
         return
-    typical = DECLARABLE[kind].typical
+    typical = DECLARABLE[kind if kind in _OWN_LAYOUT else "triangle"].typical
     shift = draft.places.get(start, typical[0]) - typical[0] if fixed else 0j
     others = [name for name in corners if name not in (start, end) and name in draft.places]
     for name, at in zip([start, end, *others], typical, strict=False):

@@ -35,6 +35,7 @@ class Draft:
     sought: set[str] = field(default_factory=set)  # corners that the text declares somewhere
     sentences: list[Sentence] = field(default_factory=list)
     figures: list[tuple[str, list[str]]] = field(default_factory=list)  # to find: kinds, corners
+    has_stated_angle: bool = False
     is_in_pixels: bool = False  # it places something with `at`, so its bare lengths are pixels
     scope: dict[str, type] = field(default_factory=dict)  # the kind of each name
     definitions: list[Definition] = field(default_factory=list)
@@ -60,6 +61,7 @@ class Draft:
             tools=self.tools,
             title=self.title,
             text=self.text,
+            has_stated_angle=self.has_stated_angle,
         )
 
     def define(

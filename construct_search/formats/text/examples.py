@@ -26,7 +26,7 @@ def _stems(text: str) -> set[str]:
 
 
 def nearest_example(sentence: str) -> tuple[str, str]:
-    """The name and the text of the example that shares most with a sentence; rare words count most."""
+    """The name and text of the example that is most like a sentence. Rare words count most."""
     texts = examples()
     stems = {name: _stems(f"{name} {text}") for name, text in texts.items()}
     uses, said = Counter(stem for some in stems.values() for stem in some), _stems(sentence)

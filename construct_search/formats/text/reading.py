@@ -1,8 +1,6 @@
 """Reads a problem in words as a statement."""
 
-import re
 from collections.abc import Sequence
-from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
@@ -27,7 +25,6 @@ MAX_UNKNOWNS = 12
 MAX_CONDITIONS = 64
 MAX_HANDLES = 192
 _ROLES: dict[str, Role] = {"given": "given", "let": "let", "find": "unknown"}
-_STATED_ANGLE = re.compile(r"\d\s*([°º]|deg)|(angle\s|∠)[^;\n]*=\s*\d", re.IGNORECASE)
 
 
 def _is_new(draft: Draft, word: lark.Token) -> bool:
@@ -75,6 +72,7 @@ def _angle_goal(draft: Draft, word: lark.Token, size: lark.Tree) -> None:
     if known not in draft.scope or vertex not in draft.scope:
         declare(draft, Declaration("given", "ray", word.update(value=vertex + known)))
     degrees = typed(size, draft.scope, float).expression
+    draft.has_stated_angle |= isinstance(degrees, Fraction)
     for turn in (degrees, Call("-", (Fraction(0), degrees))):
         draft.goals.append((Call("angle", (Name(known), Name(vertex), turn)),))
 
@@ -141,6 +139,19 @@ def _sought_corners(statements: Sequence[lark.Tree]) -> set[str]:
     return {corner for word in words for corner in corners_in(word)}
 
 
+def _is_fixed_cosine(expression: Expression) -> bool:
+    return (
+        isinstance(expression, Call)
+        and expression.function == "cos"
+        and isinstance(expression.arguments[0], Fraction)
+    )
+
+
+def _has_degrees(statement: lark.Tree) -> bool:
+    units = statement.scan_values(lambda token: getattr(token, "type", "") == "UNIT")
+    return statement.data in ("goal", "define") and any(unit[0] in "°ºdD" for unit in units)
+
+
 def _add_conditions(draft: Draft) -> None:
     """They are read last, so that they may stand anywhere. With no unknown, all are assumptions."""
     statement = draft.statement()
@@ -150,6 +161,7 @@ def _add_conditions(draft: Draft) -> None:
         if role == "given" and is_of_unknown:
             raise located(subject, "an assumption is about the givens; use `where` for an unknown")
         is_condition = is_of_unknown or (role == "unknown" and statement.unknowns)
+        draft.has_stated_angle |= bool(is_condition) and any(map(_is_fixed_cosine, stated.operands))
         draft.require("unknown" if is_condition else "given", stated)
 
 
@@ -167,6 +179,7 @@ def from_text(text: str) -> Statement:
     """A problem in the text language, with its usual figure as `problem`."""
     statements = parse(text)
     draft = Draft(text, sought=_sought_corners(statements))
+    draft.has_stated_angle = any(map(_has_degrees, statements))
     for statement in statements:
         _read(draft, statement)
         _check_limits(draft)
@@ -179,6 +192,4 @@ def from_text(text: str) -> Statement:
     for kind, corners in draft.figures:
         anchor(draft, kind, corners)
     stated = draft.statement() if draft.is_in_pixels else with_units(draft.statement())
-    return laid_out(
-        replace(stated, has_stated_angle=bool(_STATED_ANGLE.search(text))), draft.groups
-    )
+    return laid_out(stated, draft.groups)

@@ -4,6 +4,7 @@ Shapes are in our own coordinates. In GeoGebra y runs up, so every formula negat
 """
 
 import itertools
+import math
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -130,5 +131,10 @@ class Book:
         if step.op == "intersect":
             choice = step.rule if isinstance(step.rule, Choice) else None
             self.meeting(step.id, cast(Point, shape).at, choice, *labels)
+        elif step.op == "ruler":
+            self.add(step.id, shape, "Circle", *labels, decimal(cast(Circle, shape).radius))
+        elif step.op == "protractor":
+            turn = decimal(math.radians(step.measure))
+            self.add(step.id, shape, "Line", labels[0], f"Rotate[{labels[1]}, {turn}, {labels[0]}]")
         else:
             self.add(step.id, shape, kind_of(shape).title() if labels else "", *labels)

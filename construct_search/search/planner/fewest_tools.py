@@ -8,7 +8,7 @@ from construct_search.drafting.counting import ToolPen, opened
 from construct_search.model.replay import BrokenStep
 from construct_search.model.statement import Statement
 from construct_search.model.steps import Part, Step
-from construct_search.search.incumbent import Finding
+from construct_search.search.finding import Finding
 from construct_search.search.planner.attempt import Attempt
 from construct_search.search.planner.candidates import MAX_CURVES
 from construct_search.search.planner.plans import attempts, outside
