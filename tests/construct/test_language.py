@@ -28,7 +28,7 @@ def test_the_triangles_centres_obey_eulers_line_and_formula():
 
 def test_two_names_are_a_length_or_a_line_as_needed():
     given, (far, foot) = objects(
-        "given segment AB; given point P\ngoal towards(A, B, sqrt(2) * AB - -1), foot(P, BA)"
+        "given segment AB; given point P\ngoal towards(A, B, sqrt(2) * AB - -1 px), foot(P, BA)"
     )
     a, b, p = (given[name].at for name in "ABP")
     assert abs(far.at - a) == pytest.approx(2**0.5 * abs(b - a) + 1)
@@ -48,7 +48,7 @@ def test_tangents_touch_and_regular_polygons_close():
 def test_ordinary_notation():
     plain = objects("given segment AB; goal rotate(divide(A, B, 3/8), A, -30), circle(A, AB / 2)")
     typed = objects(
-        "Given Segment AB; GOAL Rotate(divide(A, B, 3:2^3), A, −30°), circle(A, .5 × AB)"
+        "Given Segment AB; GOAL Rotate(divide(A, B, 3 ÷ 2^3), A, −30°), circle(A, .5 × AB)"
     )
     assert typed == plain
 
