@@ -13,6 +13,7 @@ import statistics
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator
+from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
@@ -27,7 +28,8 @@ from construct_search.geometry.shapes import Shape
 from construct_search.infer.numbers import read_rounded
 from construct_search.infer.reading import Reading
 from construct_search.infer.rounding import rounding_of
-from construct_search.model.statement import Figure, Statement, evaluate
+from construct_search.model.relations import equal
+from construct_search.model.statement import Figure, Places, Statement, evaluate, parts, value_of
 from construct_search.render import diagram
 from puzzle_io.drawing import to_image
 
@@ -50,13 +52,23 @@ def _on_true_figure(statement: Statement, given: dict[str, Shape]) -> tuple[Figu
     """The figure that best meets the conditions, and by how much it fails to."""
     start = np.array([*statement.places.values()], complex)
 
+    defined = [  # the way that a given is made says something too, unless it is a bare radius
+        (name, made)
+        for name, role, made in statement.definitions
+        if role == "given" and not any(isinstance(part, Fraction) for part in parts(made))
+    ]
+
+    def placed(shifts: np.ndarray) -> Places:
+        return dict(zip(statement.places, (start + shifts.view(complex)).tolist(), strict=True))
+
     def figure(shifts: np.ndarray) -> Figure:
-        places = dict(zip(statement.places, (start + shifts.view(complex)).tolist(), strict=True))
-        return evaluate(statement, places, bound=given)
+        return evaluate(statement, placed(shifts), bound=given)
 
     def misses(shifts: np.ndarray) -> list[float]:
         found = figure(np.ascontiguousarray(shifts))
-        return [0.0, *(x for m in (*found.assumptions, *found.conditions) for x in m.equalities)]
+        made = (equal(value_of(e, found.values, placed(shifts)), given[n]) for n, e in defined)
+        measures = (*found.assumptions, *found.conditions, *made)
+        return [0.0, *(x for measure in measures for x in measure.equalities)]
 
     shifts = np.zeros(2 * len(start))
     for _ in range(8):

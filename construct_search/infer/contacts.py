@@ -5,14 +5,17 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from construct_search.infer.angles import at_angle
 from construct_search.infer.equations import Relation, Salience, coincidence, incidence
+from construct_search.infer.odds import Number
 from construct_search.infer.scene import CROSSING, Group, Scene, offsets
-from construct_search.infer.terms import term
+from construct_search.infer.terms import Term, term
 
 # The likings of each kind. Contact catches the eye, so it needs few other objects' leave.
 ON, TOUCH, CENTRED, COINCIDENT, CENTROID = 2.0, 1.0, 1.0, 0.3, 0.1
 BEYOND_THE_ENDS = 0.1  # for a line that would have to be extended
 MAX_IN_CENTROID = 8
+RIGHT_ANGLE = Number("90", 90, 1)
 
 
 def _weighed(scene: Scene, relation: Relation, odds: float, prominence: float) -> Relation:
@@ -44,9 +47,23 @@ def on_circles(scene: Scene) -> Iterator[Relation]:
         yield _weighed(scene, relation, odds[p, c], points.weights[p])
 
 
+def _point_at(scene: Scene, touch: complex) -> Term | None:
+    """A point that is drawn where two curves touch.
+
+    That both pass through it and that they touch would make a double root, which neither
+    Newton's method nor the weighing can handle. The radius to the point says it better.
+    """
+    main = scene.main
+    near = np.flatnonzero(
+        (np.abs(main.at[0] - touch) < scene.tolerance) & (main.weights > CROSSING)
+    )
+    return main.terms[near[0]] if len(near) else None
+
+
 def touching_lines(scene: Scene) -> Iterator[Relation]:
     circles, lines, drawn = scene.circles, scene.directions, len(scene.lines.terms)
-    misses = np.abs(offsets(circles, lines).imag) - circles.way[:, :, None].real
+    across = offsets(circles, lines).imag
+    misses = np.abs(across) - circles.way[:, :, None].real
     within = scene.within(circles)
     weights = np.outer(circles.weights, lines.weights) * BEYOND_THE_ENDS
     weights[:, :drawn] /= np.where(within, BEYOND_THE_ENDS, 1)
@@ -55,6 +72,9 @@ def touching_lines(scene: Scene) -> Iterator[Relation]:
         circle, line = circles.terms[c], lines.terms[k]
         terms = term("distance", term("center", circle), line), term("radius", circle)
         relation = Relation("touches", (line, circle), terms, (1, -1))
+        foot = circles.at[0, c] - 1j * lines.way[0, k] * across[0, c, k]
+        if point := _point_at(scene, foot):
+            relation = at_angle(term("join", term("center", circle), point), line, RIGHT_ANGLE)
         yield _weighed(scene, relation, odds[c, k], k < drawn and within[c, k])
 
 
@@ -67,9 +87,13 @@ def touching_circles(scene: Scene) -> Iterator[Relation]:
         odds = TOUCH / 2 * scene.shares(choices * 1.0, misses)
         for a, b in scene.likeliest(odds, misses[0]):
             pair = circles.terms[a], circles.terms[b]
-            between = term("length", *(term("center", circle) for circle in pair))
-            terms = between, *(term("radius", circle) for circle in pair)
-            yield _weighed(scene, Relation("touches", pair, terms, (1, -1, -sign)), odds[a, b], 1)
+            centres = [term("center", circle) for circle in pair]
+            terms = term("length", *centres), *(term("radius", circle) for circle in pair)
+            relation = Relation("touches", pair, terms, (1, -1, -sign))
+            towards = (circles.at[0, b] - circles.at[0, a]) / apart[0, a, b]
+            if point := _point_at(scene, circles.at[0, a] + radii[0, a] * towards):
+                relation = incidence(point, term("join", *centres), is_circle=False)
+            yield _weighed(scene, relation, odds[a, b], 1)
 
 
 def centred(scene: Scene) -> Iterator[Relation]:
@@ -95,10 +119,12 @@ def _agreeing(scene: Scene, places: Group, liking: float) -> Iterator[Relation]:
 
 
 def special_points(scene: Scene) -> Iterator[Relation]:
-    """A point that is a foot, a crossing of diagonals or a centroid. Midpoints divide lengths."""
+    """A point that is a foot, a crossing of diagonals, a mirror image or a centroid."""
     imagined = scene.imagined
     others = np.flatnonzero([point.kind != "midpoint" for point in imagined.terms])
     yield from _agreeing(scene, imagined.take(others), COINCIDENT)
     corners = scene.main.terms[:MAX_IN_CENTROID]
+    images = [(term("reflect", p, line), 1.0) for p in corners for line in scene.lines.terms]
+    yield from _agreeing(scene, scene.group(images), COINCIDENT)
     groups = [*itertools.combinations(corners, 3), *itertools.combinations(corners, 4)]
     yield from _agreeing(scene, scene.group([(term("centroid", *g), 1) for g in groups]), CENTROID)

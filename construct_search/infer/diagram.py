@@ -9,6 +9,9 @@ from construct_search.geometry.shapes import Shape
 # "implied" belongs to the givens without being one, as a crossing of two of them does.
 # A "helper" is neither given nor wanted, and only serves to state relations.
 Role = Literal["given", "implied", "goal", "helper"]
+# What to make of a lone or hidden coincidence among the givens. Numbers are too precise for it
+# to be chance. In a sharp picture it may be, and in a rough one it often is.
+Coincidences = Literal["meant", "if needed", "chance"]
 
 
 class Item(NamedTuple):
@@ -64,4 +67,4 @@ class Diagram(NamedTuple):
     degrees: tuple[Fraction, ...] = ()  # likewise
     halves_area: bool = False  # whether a caption says that two areas are equal
     tidiness: float = 1.0  # how much rarer than by chance its author lets things touch unmeant
-    is_sketch: bool = True  # so that a coincidence among its givens may be mere layout
+    coincidences: Coincidences = "meant"

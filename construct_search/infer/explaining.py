@@ -105,11 +105,14 @@ class Givens:
         A coincidence in a sketch may be chance, and a construction that leant on it would be
         wrong. So a lone or hidden one is assumed only if the goal is unexplained without it.
         """
-        if self.layout.diagram.is_sketch:
+        coincidences = self.layout.diagram.coincidences
+        if coincidences != "meant":
             usual = self.assuming(lambda r: r.salience >= Salience.MEASURED)
             faint = [r for r, _ in usual.equations if r.salience == Salience.MEASURED]
-            if len(faint) == 1 and faint[0].form != "parallel":
-                yield self.assuming(lambda r: r.salience >= Salience.PLAIN)
+            is_lone = len(faint) == 1 and faint[0].form != "parallel"
+            yield self.assuming(lambda r: r.salience >= Salience.PLAIN) if is_lone else usual
+            if coincidences == "chance":
+                return
             yield usual
         yield self.assuming()
 

@@ -71,7 +71,7 @@ class _Builder:
     def diagram(self) -> Diagram:
         careless = CARELESS._replace(error=CARELESS.error * self.error)
         accuracies = Accuracy(0, 0), careless
-        return Diagram(tuple(self.items), accuracies, 0, self.tolerance, is_sketch=False)
+        return Diagram(tuple(self.items), accuracies, 0, self.tolerance)
 
 
 def diagrams_of(problem: Problem, rounding: Rounding) -> Iterator[Diagram]:

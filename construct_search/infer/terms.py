@@ -53,6 +53,7 @@ _FORMULAS: dict[str, Callable[..., Table]] = {
     "midpoint": lambda p, q: (p.at + q.at) / 2,
     "centroid": lambda *points: sum(p.at for p in points) / len(points),
     "foot": lambda p, line: line.at + _local(p, line).real * line.way,
+    "reflect": lambda p, line: line.at + _local(p, line).conj() * line.way,
     "join": lambda p, _: p.at,
     "length": lambda p, q: np.abs(p.at - q.at),
     "radius": lambda circle: circle.way,

@@ -24,6 +24,7 @@ TERMS = {
     "midpoint": Phrase("the midpoint of {pair}", "midpoint({0}, {1})"),
     "centroid": Phrase("the centroid of {all}", "centroid({all})"),
     "foot": Phrase("the foot of {0} on {1}", "foot({0}, {1})"),
+    "reflect": Phrase("the mirror image of {0} in {1}", "reflect({0}, {1})"),
     "join": Phrase("the line through {0} and {1}", "line({0}, {1})"),
     "length": Phrase("the distance from {0} to {1}", "distance({0}, {1})"),
     "radius": Phrase("the radius of {0}", "radius({0})"),
