@@ -45,10 +45,19 @@ class Footing(NamedTuple):
     vector: Vector
     odds: Odds
 
+    @property
+    def relations(self) -> list[Relation]:
+        return list(dict.fromkeys(equation.relation for equation in self.equations))
+
 
 def made_exact(layout: Layout, footing: Footing, movable: Mask) -> Solved:
     root = layout.roots[footing.odds.argmax()] * movable
     return solved(layout, footing.equations, footing.vector, root)
+
+
+def settled(layout: Layout, footing: Footing, movable: Mask) -> Footing:
+    """With its figure moved until its equations hold."""
+    return footing._replace(vector=made_exact(layout, footing, movable).vector)
 
 
 def _candidates(
@@ -80,8 +89,7 @@ def joined(layout: Layout, footing: Footing, joints: Sequence[Relation], movable
             )
             belief = belief.assuming(residual, slope)
             equations.append(Equation(joint, axis))
-    footing = Footing(tuple(equations), footing.vector, odds)
-    return footing._replace(vector=made_exact(layout, footing, movable).vector)
+    return settled(layout, Footing(tuple(equations), footing.vector, odds), movable)
 
 
 class Turn(NamedTuple):

@@ -1,7 +1,6 @@
 """Relations as equations in the figure's vector: linearised for weighing, and solved exactly."""
 
 import enum
-import itertools
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -9,7 +8,7 @@ import numpy as np
 from jaxtyping import Bool, Complex
 
 from construct_search.infer.layout import Layout, Matrix, Vector
-from construct_search.infer.terms import Program, Term, item, term
+from construct_search.infer.terms import Program, Term, item, items_in, term
 
 EXACT = 1e-11  # of the figure's size: what Newton's method leaves of a relation that holds
 STEP = 1e-7  # for differences: about the square root of a float's rounding
@@ -50,6 +49,11 @@ class Equation(NamedTuple):
 
     relation: Relation
     axis: complex = 1
+
+
+def mentioned(relation: Relation) -> set[int]:
+    """The items that a relation speaks of."""
+    return set().union(*map(items_in, relation.terms))
 
 
 def incidence(point: Term, curve: Term, is_circle: bool) -> Relation:
@@ -136,24 +140,3 @@ def solved(layout: Layout, equations: Sequence[Equation], vector: Vector, root: 
         if np.abs(misses).max() < EXACT:
             break
     return Solved(vector, slopes, bool((np.abs(residuals) < EXACT).all()))
-
-
-def without_repeats(
-    layout: Layout, relations: Sequence[Relation], vector: Vector, movable: np.ndarray
-) -> list[Relation]:
-    """Without those that the rest imply. A relation of positions may say another over again."""
-    slopes = System(layout, relations).linearised(vector)[1][:, movable]
-    slopes /= np.maximum(np.linalg.norm(slopes, axis=1, keepdims=True), RANK_CUTOFF)
-    is_kept = np.ones(len(relations), bool)
-
-    def rank() -> int:
-        rows = np.vstack([slopes[is_kept].real, slopes[is_kept].imag, np.zeros(movable.sum())])
-        return int(np.linalg.matrix_rank(rows, WEAKEST))
-
-    full = rank()
-    if np.count_nonzero(slopes.imag.any(1)) + len(relations) > full:
-        for k in reversed(range(len(relations))):
-            if relations[k].salience != Salience.JOINED and not slopes[k].imag.any():
-                is_kept[k] = False
-                is_kept[k] = rank() < full
-    return list(itertools.compress(relations, is_kept))

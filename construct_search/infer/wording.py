@@ -37,6 +37,7 @@ FORMS = {
     "same": Phrase("{0} is {1}", "{0} = {1}"),
     "ratio": _alike("{0} = {1}{2}"),
     "midpoint": Phrase("{0} is the midpoint of {span}", "{0} = midpoint({1}, {2})"),
+    "opposite": Phrase("{2} is the midpoint of {ends}", "{0} = reflect({1}, {2})"),
     "divides": Phrase("{0} is {3} of the way from {1} to {2}", "{0} = divide({1}, {2}, {3})"),
     "rotated": Phrase("{0} is {1} turned by {3}° about {2}", "{0} = rotate({1}, {2}, {3})"),
     "parallel": Phrase("{0} and {1} are parallel", "{0} parallel {1}"),
@@ -81,7 +82,7 @@ def _said(root: Term | str, names: Sequence[str]) -> str:
 
 def in_words(relation: Relation, names: Sequence[str]) -> str:
     parts = [_said(operand, names) for operand in relation.operands]
-    return FORMS[relation.form].words.format(*parts, span=_pair(parts[1:3]))
+    return FORMS[relation.form].words.format(*parts, span=_pair(parts[1:3]), ends=_pair(parts[:2]))
 
 
 # Given a curve and a point of its carrier, whether the curve would have to be extended to it.

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from construct_search.geometry.shapes import Circle, Point, Shape, Straight, kind_of
-from construct_search.infer.equations import Relation, Salience
-from construct_search.infer.explaining import Explanation, mentioned
+from construct_search.infer.equations import Relation, Salience, mentioned
+from construct_search.infer.explaining import Explanation
 from construct_search.infer.layout import Layout
 from construct_search.infer.terms import Term, item, term
 from construct_search.infer.wording import as_condition, in_words
@@ -139,18 +139,24 @@ class Writer:
         margin = self.layout.diagram.tolerance  # so that an end itself is never missed by rounding
         return not low + margin < shape.along(at) < high - margin
 
-    def _passage(self, some: Sequence[int], relations: Sequence[Relation], keyword: str) -> Passage:
-        self._unstated = list(relations)
+    def _condition(self, relation: Relation) -> str:
+        return as_condition(relation, self.names, self._falls_short)
+
+    def _passage(
+        self, some: Sequence[int], relations: Sequence[Relation], keyword: str, defining: int = 0
+    ) -> Passage:
+        self._unstated = list(relations[defining:])
         self.written |= {self.items[k].name: self.shapes[k] for k in some}
-        lines = [self._declared(k) for k in some if isinstance(self.shapes[k], Point)]
+        defined = {relation.operands[0] for relation in relations[:defining]}
+        points = [k for k in some if isinstance(self.shapes[k], Point) and item(k) not in defined]
+        lines = [self._declared(k) for k in points]
+        lines += [f"let {self._condition(relation)}" for relation in relations[:defining]]
         for k in some:
             if isinstance(shape := self.shapes[k], Circle):
                 lines += self._circle(k, shape)
             elif isinstance(shape, Straight):
                 lines += self._straight(k, shape)
-        lines += [
-            f"{keyword} {as_condition(r, self.names, self._falls_short)}" for r in self._unstated
-        ]
+        lines += [f"{keyword} {self._condition(relation)}" for relation in self._unstated]
         ends = {(item(p), item(k)) for k in some for p in self.items[k].ends}
         names = [thing.name for thing in self.items]
         return Passage(lines, [in_words(r, names) for r in relations if r.operands not in ends])
@@ -177,6 +183,6 @@ class Writer:
     def goal(self) -> Passage:
         relations = self.explanation.of_goal
         sought = [k for k in sorted(self._used(relations, "goal")) if not self.items[k].is_known]
-        lines, assumed = self._passage(sought, relations, "where")
+        lines, assumed = self._passage(sought, relations, "where", self.explanation.defining)
         wanted = [self._wanted(k) for k in sought if self.items[k].role == "goal"]
         return Passage([*lines, f"goal {', '.join(wanted)}"], assumed)

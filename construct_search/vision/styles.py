@@ -14,7 +14,7 @@ COMPUTED = Diagram(
     tolerance=TOLERANCE,
     coincidences="if needed",
 )
-# Marks, helping lines and hollow dots belong to illustrations, which are often placed by eye.
+# Marks and helping lines belong to illustrations, which are often placed by eye.
 ILLUSTRATED = Diagram(
     items=(),
     accuracies=(Accuracy(0.15, -1), Accuracy(0.35, 0), Accuracy(0.8, -1)),
@@ -22,6 +22,10 @@ ILLUSTRATED = Diagram(
     tolerance=TOLERANCE,
     tidiness=100,
     coincidences="chance",
+)
+# Hollow dots may be either.
+HOLLOW = COMPUTED._replace(
+    accuracies=(Accuracy(0.03, 0), Accuracy(0.35, 0), Accuracy(0.8, -1)), slack=0.8, tidiness=3
 )
 # Points on whole pixels have been rounded, and meet in exact coincidences that mean nothing.
 ON_PIXELS = ILLUSTRATED._replace(accuracies=(Accuracy(0.35, 0), Accuracy(0.8, -1.5)))
@@ -53,5 +57,6 @@ def style_of(figure: Measured, origin: complex = 0j) -> Diagram:
     if _are_on_grid(dots):
         return _scaled(ON_PIXELS, figure.scale)
     is_marked = figure.lengths or figure.angles or any("=" in text for text in figure.captions)
-    is_illustrated = is_marked or any(t.is_helper for t in figure.traces)
-    return _scaled(ILLUSTRATED if is_illustrated else COMPUTED, figure.scale)
+    if is_marked or any(trace.is_helper for trace in figure.traces):
+        return _scaled(ILLUSTRATED, figure.scale)
+    return _scaled(HOLLOW if figure.has_hollow_dots else COMPUTED, figure.scale)

@@ -1,0 +1,1 @@
+"""Reads a problem from a file that GeoGebra has saved."""
