@@ -2,12 +2,11 @@
 
 from collections.abc import Callable, Iterator
 
-from construct_search.infer import angles, contacts, lengths, polygons
-from construct_search.infer.equations import (
-    Relation,
-)
+from construct_search.infer import angles, areas, contacts, lengths, polygons
+from construct_search.infer.equations import Relation, Salience
 from construct_search.infer.scene import Scene
 
+BESIDE_A_FORMULA = 0.1  # what is left of a simple relation's odds where a caption states another
 Family = Callable[[Scene], Iterator[Relation]]
 COMMON: tuple[Family, ...] = (
     contacts.on_lines,
@@ -22,9 +21,16 @@ COMMON: tuple[Family, ...] = (
     lengths.ratios,
     angles.simple_angles,
     angles.equal_angles,
+    areas.halved_polygons,
 )
 
 
 def candidates(scene: Scene) -> list[Relation]:
     """Those that roughly hold in a scene, and that would say something new of it."""
-    return [relation for family in COMMON for relation in family(scene)]
+    found = [relation for family in COMMON for relation in family(scene)]
+    if not scene.layout.diagram.has_formula:
+        return found
+    return [
+        r if r.salience >= Salience.PLAIN else r._replace(odds=BESIDE_A_FORMULA * r.odds)
+        for r in found
+    ]

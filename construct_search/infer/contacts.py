@@ -8,7 +8,8 @@ import numpy as np
 from construct_search.infer.angles import at_angle
 from construct_search.infer.equations import Relation, Salience, coincidence, incidence
 from construct_search.infer.odds import Number
-from construct_search.infer.scene import CROSSING, Group, Scene, offsets
+from construct_search.infer.points import CROSSING, Group, offsets
+from construct_search.infer.scene import Scene
 from construct_search.infer.terms import Term, term
 
 # The likings of each kind. Contact catches the eye, so it needs few other objects' leave.

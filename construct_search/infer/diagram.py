@@ -66,5 +66,6 @@ class Diagram(NamedTuple):
     ratios: tuple[Fraction, ...] = ()  # that a caption names, without saying of what
     degrees: tuple[Fraction, ...] = ()  # likewise
     halves_area: bool = False  # whether a caption says that two areas are equal
+    has_formula: bool = False  # whether a caption states a relation that was not understood
     tidiness: float = 1.0  # how much rarer than by chance its author lets things touch unmeant
     coincidences: Coincidences = "meant"

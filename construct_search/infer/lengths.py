@@ -7,15 +7,16 @@ import numpy as np
 
 from construct_search.infer.equations import Relation, Salience, raised
 from construct_search.infer.odds import (
+    CAPTIONED,
     POWERS,
     RATIOS,
     SHARES,
     Number,
     favouring,
-    halving_areas,
     neighbours,
 )
-from construct_search.infer.scene import MAIN, Group, Scene, stirs
+from construct_search.infer.points import MAIN, Group, stirs
+from construct_search.infer.scene import Scene
 from construct_search.infer.terms import Term
 
 ADJOINING = 3.0  # how much likelier two lengths are compared where they share an end
@@ -51,10 +52,12 @@ def ratios(scene: Scene) -> Iterator[Relation]:
     a, b = np.nonzero(scene.is_worthwhile(shares))
     a, b, shares = *np.where(size[0, a] > size[0, b], (a, b), (b, a)), shares[a, b]
     table = favouring(RATIOS, [max(r, 1 / r) for r in scene.layout.diagram.ratios])
-    table = halving_areas(table) if scene.layout.diagram.halves_area else table
     ratio = size[0, a] / size[0, b]
     pairs, numbers = neighbours(table, ratio, scene.tolerance * ratio / size[0, b])
     odds = shares[pairs] * np.array([number.liking for number in table])[numbers]
+    if scene.layout.diagram.halves_area:  # a disc within one of twice its area
+        is_root_two = np.array([number.formula == "sqrt(2)" for number in table])[numbers]
+        odds[is_root_two & ((kinds[a] == "radius") & (kinds[b] == "radius"))[pairs]] = CAPTIONED
     for (k,) in scene.likeliest(odds):
         first, second, number = a[pairs[k]], b[pairs[k]], table[numbers[k]]
         is_seen = min(lengths.weights[[first, second]]) >= 1 and number.value == 1

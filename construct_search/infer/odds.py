@@ -72,11 +72,6 @@ def favouring(table: tuple[Number, ...], printed: list[Fraction]) -> tuple[Numbe
     return _tabled(*(Number(str(number), float(number), CAPTIONED) for number in printed), *table)
 
 
-def halving_areas(table: tuple[Number, ...]) -> tuple[Number, ...]:
-    """A table in which the ratio of two similar figures, one twice the other, is much liked."""
-    return _tabled(Number("sqrt(2)", math.sqrt(2), CAPTIONED), *table)
-
-
 def neighbours(table: tuple[Number, ...], values: np.ndarray, reach: np.ndarray) -> np.ndarray:
     """Rows of an index into `values`, and one into the table of a number within `reach` of it."""
     known = np.array([number.value for number in table])

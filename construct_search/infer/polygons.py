@@ -7,7 +7,8 @@ from fractions import Fraction
 import numpy as np
 
 from construct_search.infer.equations import Relation, Salience
-from construct_search.infer.scene import MAIN, Scene, stirs
+from construct_search.infer.points import MAIN, stirs
+from construct_search.infer.scene import Scene
 from construct_search.infer.terms import Term, term
 
 SIDES = np.arange(3, 21)

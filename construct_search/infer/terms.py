@@ -1,5 +1,6 @@
 """The points, lines and measures that relations speak of, and their values on many figures."""
 
+import itertools
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
@@ -46,6 +47,11 @@ def _crossing(first: Values, second: Values) -> Table:
     return first.at - first.way * _local(first, second).imag / (first.way / second.way).imag
 
 
+def _area(*corners: Values) -> Table:
+    spokes = [corner.at - corners[0].at for corner in corners[1:]]
+    return np.abs(sum((u.conj() * v).imag for u, v in itertools.pairwise(spokes))) / 2
+
+
 _FORMULAS: dict[str, Callable[..., Table]] = {
     "center": lambda circle: circle.at,
     "anchor": lambda line: line.at,
@@ -60,6 +66,7 @@ _FORMULAS: dict[str, Callable[..., Table]] = {
     "offset": lambda p, line: _local(p, line).imag,
     "distance": lambda p, line: np.abs(_local(p, line).imag),
     "clearance": lambda p, circle: np.abs(np.abs(p.at - circle.at) - circle.way),
+    "area": _area,
     "heading": lambda line: np.angle(line.way),
 }
 

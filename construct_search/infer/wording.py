@@ -27,6 +27,7 @@ TERMS = {
     "reflect": Phrase("the mirror image of {0} in {1}", "reflect({0}, {1})"),
     "join": Phrase("the line through {0} and {1}", "line({0}, {1})"),
     "length": Phrase("the distance from {0} to {1}", "distance({0}, {1})"),
+    "area": Phrase("the area of {run}", "area(polygon({all}))"),
     "radius": Phrase("the radius of {0}", "radius({0})"),
     "distance": Phrase("the distance from {0} to {1}", "distance({0}, {1})"),
     "clearance": Phrase("the distance from {0} to {1}", "distance({0}, {1})"),
@@ -40,6 +41,7 @@ FORMS = {
     "opposite": Phrase("{2} is the midpoint of {ends}", "{0} = reflect({1}, {2})"),
     "divides": Phrase("{0} is {3} of the way from {1} to {2}", "{0} = divide({1}, {2}, {3})"),
     "rotated": Phrase("{0} is {1} turned by {3}° about {2}", "{0} = rotate({1}, {2}, {3})"),
+    "halves": Phrase("{0} halves {3}", "{1} = {2}"),
     "parallel": Phrase("{0} and {1} are parallel", "{0} parallel {1}"),
     "perpendicular": Phrase("{0} and {1} are perpendicular", "{0} perpendicular {1}"),
     "angle": Phrase("{0} and {1} make {2}°", "{1} parallel turn({0}, {2})"),
@@ -77,7 +79,9 @@ def _said(root: Term | str, names: Sequence[str]) -> str:
     parts = [_said(part, names) for part in root.parts]
     if root.kind in ("length", "join") and all(map(_is_letter, parts)):
         return _pair(parts)
-    return TERMS[root.kind].words.format(*parts, pair=_pair(parts), all=", ".join(parts))
+    return TERMS[root.kind].words.format(
+        *parts, pair=_pair(parts), all=", ".join(parts), run="".join(parts)
+    )
 
 
 def in_words(relation: Relation, names: Sequence[str]) -> str:

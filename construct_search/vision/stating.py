@@ -10,7 +10,8 @@ from construct_search.infer.diagram import Diagram, MarkedAngle, MarkedLength
 from construct_search.vision.measured import Measured
 
 ROUGHLY_EQUAL = 0.15  # of their size: ticks or arcs that differ by more were misread
-_NUMBER = r"\d+(?:\.\d+)?"
+_NUMBER, _COUNT, _PAIR = r"\d+(?:\.\d+)?", r"[1-9]\d?", "[A-Z]{2}"
+_MULTIPLE = f"(?:{_COUNT})?{_PAIR}"
 
 
 def _agreeing(sizes: Sequence[float], groups: Sequence[str]) -> list[bool]:
@@ -26,6 +27,15 @@ def _agreeing(sizes: Sequence[float], groups: Sequence[str]) -> list[bool]:
     ]
 
 
+def _stated_lengths(caption: str) -> list[tuple[str, Fraction]]:
+    """The lengths in "AB=CD=2EF" or in "AB:BC=3:2", with numbers in their ratio."""
+    if re.fullmatch(f"{_MULTIPLE}(={_MULTIPLE})+", caption):
+        return [(side[-2:], 1 / Fraction(side[:-2] or 1)) for side in caption.split("=")]
+    if ratio := re.fullmatch(f"({_PAIR})[:/]({_PAIR})=({_COUNT})[:/]({_COUNT})", caption):
+        return [(ratio[1], Fraction(ratio[3])), (ratio[2], Fraction(ratio[4]))]
+    return []
+
+
 def _marked_lengths(figure: Measured, spots: Sequence[int]) -> Iterator[MarkedLength]:
     ticked = [mark for mark in figure.lengths if mark.ticks]
     sizes = [abs(figure.spots[m.ends[0]].at - figure.spots[m.ends[1]].at) for m in ticked]
@@ -38,9 +48,10 @@ def _marked_lengths(figure: Measured, spots: Sequence[int]) -> Iterator[MarkedLe
             yield MarkedLength(ends, f"{mark.ticks} ticks")
     labelled = {figure.spots[spot].label: k for k, spot in enumerate(spots)}
     for caption in figure.captions:
-        if re.fullmatch(r"[A-Z]{2}(=[A-Z]{2})+", caption) and {*caption} - {"="} <= {*labelled}:
-            for a, b in map(tuple, caption.split("=")):
-                yield MarkedLength((labelled[a], labelled[b]), caption)
+        stated = _stated_lengths(caption)
+        if all(letter in labelled for pair, _ in stated for letter in pair):
+            for pair, value in stated:
+                yield MarkedLength((labelled[pair[0]], labelled[pair[1]]), caption, value)
 
 
 def _marked_angles(figure: Measured, first_curve: int) -> Iterator[MarkedAngle]:
@@ -49,6 +60,11 @@ def _marked_angles(figure: Measured, first_curve: int) -> Iterator[MarkedAngle]:
     for mark, group, is_sound in zip(figure.angles, groups, _agreeing(sizes, groups), strict=True):
         sides = first_curve + mark.sides[0], first_curve + mark.sides[1]
         yield MarkedAngle(sides, mark.headings, group if is_sound else "", mark.degrees)
+
+
+def _is_formula(caption: str) -> bool:
+    is_equation = "=" in caption and any(sign in caption for sign in "+/")
+    return is_equation and not _stated_lengths(caption)
 
 
 def with_marks(diagram: Diagram, figure: Measured, spots: Sequence[int]) -> Diagram:
@@ -60,5 +76,6 @@ def with_marks(diagram: Diagram, figure: Measured, spots: Sequence[int]) -> Diag
         angles=tuple(_marked_angles(figure, len(spots))),
         ratios=tuple(p / q for p, q in ratios if p and q),
         halves_area=bool(re.search(r"S\w?=S", text)),
+        has_formula=any(_is_formula(caption) for caption in figure.captions),
         degrees=tuple(map(Fraction, re.findall(f"({_NUMBER})°", text))),
     )

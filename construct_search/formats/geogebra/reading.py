@@ -61,9 +61,7 @@ def _goal(shown: Sequence[Saved], goal_color: str | None) -> list[Saved]:
     if blue := [thing for thing in coloured if _has_hue(thing, BLUE)]:
         return blue
     if not all(_has_hue(thing, coloured[0].colour) for thing in coloured):
-        raise InputError(
-            "it has several colours and none is blue; name one as --goal_color"
-        )
+        raise InputError("it has several colours and none is blue; name one as --goal_color")
     return coloured
 
 
