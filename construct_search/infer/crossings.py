@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 
 from construct_search.geometry.crossings import meeting_points
 from construct_search.geometry.shapes import Circle, Curve, Point
+from construct_search.infer.candidates.points import CROSSING
 from construct_search.infer.diagram import Item
-from construct_search.infer.points import CROSSING
 
 SHALLOWEST = 0.25  # the sine of the flattest crossing that is not rather a touch
 MAX_CROSSINGS = 12

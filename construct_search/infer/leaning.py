@@ -5,11 +5,11 @@ from collections.abc import Iterator
 import numpy as np
 
 from construct_search.geometry.crossings import covers
-from construct_search.infer.choosing import Footing, made_exact
 from construct_search.infer.equations import Salience, solved
 from construct_search.infer.layout import Layout, Vector
 from construct_search.infer.numbers import explained_goals
 from construct_search.infer.rounding import Rounding
+from construct_search.infer.weighing.choosing import Footing, made_exact
 from construct_search.infer.wording import in_words
 from construct_search.model.construction import Construction
 from construct_search.model.problem import Problem

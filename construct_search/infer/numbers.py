@@ -6,13 +6,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from construct_search.infer.choosing import Footing
-from construct_search.infer.explaining import explain_goal
-from construct_search.infer.givens import Givens
 from construct_search.infer.layout import Layout
 from construct_search.infer.objects import diagrams_of
 from construct_search.infer.reading import Explained, Reading, is_too_large, reading_of
 from construct_search.infer.rounding import Rounding
+from construct_search.infer.weighing.choosing import Footing
+from construct_search.infer.weighing.explaining import explain_goal
+from construct_search.infer.weighing.givens import Givens
 from construct_search.model.problem import Problem
 from construct_search.model.statement import Statement
 from puzzle_io.clock import NEVER, Deadline

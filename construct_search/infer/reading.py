@@ -8,8 +8,8 @@ from typing import NamedTuple
 from construct_search.geometry.crossings import distance_to_cover
 from construct_search.geometry.shapes import Point, Shape
 from construct_search.infer.diagram import Diagram
-from construct_search.infer.explaining import Explanation, contradicted, explain
 from construct_search.infer.layout import Layout
+from construct_search.infer.weighing.explaining import Explanation, contradicted, explain
 from construct_search.infer.wording import in_words
 from construct_search.infer.writing import Writer
 from construct_search.model.problem import Problem

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from construct_search.geometry.shapes import Circle, Point, Shape, Straight, kind_of
 from construct_search.infer.equations import Relation, Salience, mentioned
-from construct_search.infer.explaining import Explanation
 from construct_search.infer.layout import Layout
 from construct_search.infer.terms import Term, item, term
+from construct_search.infer.weighing.explaining import Explanation
 from construct_search.infer.wording import as_condition, in_words
 
 

@@ -6,9 +6,9 @@ from dataclasses import replace
 import numpy as np
 
 from construct_search.geometry.shapes import Circle, Curve, Point, Straight, moved
+from construct_search.infer.candidates.points import CROSSING
 from construct_search.infer.crossings import with_crossings
 from construct_search.infer.diagram import Diagram, Item, Role
-from construct_search.infer.points import CROSSING
 from construct_search.infer.reading import Reading, read_diagram
 from construct_search.model.steps import fresh_names
 from construct_search.vision.measured import Measured, Spot, Trace

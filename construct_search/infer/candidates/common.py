@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Iterator
 
-from construct_search.infer import angles, areas, contacts, lengths, polygons
+from construct_search.infer.candidates import angles, areas, contacts, lengths, polygons
+from construct_search.infer.candidates.scene import Scene
 from construct_search.infer.equations import Relation, Salience
-from construct_search.infer.scene import Scene
 
 BESIDE_A_FORMULA = 0.1  # what is left of a simple relation's odds where a caption states another
 Family = Callable[[Scene], Iterator[Relation]]

@@ -5,9 +5,15 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from construct_search.infer.candidates.odds import (
+    ANGLE_MULTIPLES,
+    DEGREES,
+    Number,
+    favouring,
+    neighbours,
+)
+from construct_search.infer.candidates.scene import Scene
 from construct_search.infer.equations import Relation, Salience, within_half_turn
-from construct_search.infer.odds import ANGLE_MULTIPLES, DEGREES, Number, favouring, neighbours
-from construct_search.infer.scene import Scene
 from construct_search.infer.terms import Term, term
 
 SHORT_LINE = 0.5  # of the figure's size: the tolerance turns such a line by this much more

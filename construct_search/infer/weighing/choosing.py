@@ -8,7 +8,9 @@ from typing import NamedTuple
 import numpy as np
 from jaxtyping import Bool, Float
 
-from construct_search.infer.belief import (
+from construct_search.infer.equations import Equation, Relation, Solved, System, solved
+from construct_search.infer.layout import Layout, Vector
+from construct_search.infer.weighing.belief import (
     SPAN,
     Belief,
     Candidates,
@@ -17,8 +19,6 @@ from construct_search.infer.belief import (
     log_density,
     unassuming,
 )
-from construct_search.infer.equations import Equation, Relation, Solved, System, solved
-from construct_search.infer.layout import Layout, Vector
 
 Odds = Float[np.ndarray, "accuracies"]
 Mask = Bool[np.ndarray, "parameters"]

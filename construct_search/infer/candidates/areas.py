@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from construct_search.infer.candidates.odds import CAPTIONED
+from construct_search.infer.candidates.points import offsets, stirs
+from construct_search.infer.candidates.scene import Scene
 from construct_search.infer.equations import Relation, Salience
-from construct_search.infer.odds import CAPTIONED
-from construct_search.infer.points import offsets, stirs
-from construct_search.infer.scene import Scene
 from construct_search.infer.terms import Term, term
 
 HALVED = 0.02  # the liking, where no caption speaks of areas

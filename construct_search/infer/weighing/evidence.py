@@ -7,8 +7,16 @@ from typing import NamedTuple
 import numpy as np
 from jaxtyping import Bool, Float
 
-from construct_search.infer.choosing import Chooser, Footing, Mask, Odds, Turn, log_sum, made_exact
 from construct_search.infer.equations import RANK_CUTOFF, Equation
+from construct_search.infer.weighing.choosing import (
+    Chooser,
+    Footing,
+    Mask,
+    Odds,
+    Turn,
+    log_sum,
+    made_exact,
+)
 
 DEPENDS = 100 * RANK_CUTOFF  # a smaller coefficient is only the slopes' error
 

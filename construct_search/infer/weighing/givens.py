@@ -4,20 +4,20 @@ from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
-from construct_search.infer.candidates import candidates
-from construct_search.infer.choosing import Chooser, Footing, belief_on, joined, settled
+from construct_search.infer.candidates.common import candidates
+from construct_search.infer.candidates.marks import marked
+from construct_search.infer.candidates.scene import Scene
 from construct_search.infer.equations import (
     Relation,
     Salience,
     joints,
     mentioned,
 )
-from construct_search.infer.evidence import (
+from construct_search.infer.layout import Layout
+from construct_search.infer.weighing.choosing import Chooser, Footing, belief_on, joined, settled
+from construct_search.infer.weighing.evidence import (
     account_of,
 )
-from construct_search.infer.layout import Layout
-from construct_search.infer.marks import marked
-from construct_search.infer.scene import Scene
 
 FOUR_SIDED = 3  # the relations that make a rectangle or a rhombus
 

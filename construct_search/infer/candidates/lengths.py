@@ -5,8 +5,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from construct_search.infer.equations import Relation, Salience, raised
-from construct_search.infer.odds import (
+from construct_search.infer.candidates.odds import (
     CAPTIONED,
     POWERS,
     RATIOS,
@@ -15,8 +14,9 @@ from construct_search.infer.odds import (
     favouring,
     neighbours,
 )
-from construct_search.infer.points import MAIN, Group, stirs
-from construct_search.infer.scene import Scene
+from construct_search.infer.candidates.points import MAIN, Group, stirs
+from construct_search.infer.candidates.scene import Scene
+from construct_search.infer.equations import Relation, Salience, raised
 from construct_search.infer.terms import Term
 
 ADJOINING = 3.0  # how much likelier two lengths are compared where they share an end

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from jaxtyping import Bool, Float
 
-from construct_search.infer.points import CROSSING, Group, Points, Weighted
+from construct_search.infer.candidates.points import CROSSING, Group, Points, Weighted
 from construct_search.infer.terms import Term, term
 
 MAX_JOINS, MAX_LENGTHS = 40, 200

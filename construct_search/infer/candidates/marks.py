@@ -3,11 +3,11 @@
 import itertools
 from collections.abc import Iterator
 
-from construct_search.infer.angles import angle_times, at_angle
+from construct_search.infer.candidates.angles import angle_times, at_angle
+from construct_search.infer.candidates.lengths import in_ratio
+from construct_search.infer.candidates.odds import Number
 from construct_search.infer.diagram import Diagram, MarkedAngle
 from construct_search.infer.equations import Relation, Salience
-from construct_search.infer.lengths import in_ratio
-from construct_search.infer.odds import Number
 from construct_search.infer.terms import Term, item, term
 
 MARKED_ODDS = 1000.0  # enough to outrank the best fit that chance is likely to offer

@@ -6,17 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from construct_search.infer import lengths
-from construct_search.infer.belief import MARK_SLACK, Belief
-from construct_search.infer.candidates import candidates
-from construct_search.infer.choosing import (
-    Chooser,
-    Footing,
-    Mask,
-    belief_on,
-    joined,
-    settled,
-)
+from construct_search.infer.candidates import lengths
+from construct_search.infer.candidates.common import candidates
+from construct_search.infer.candidates.marks import marked
+from construct_search.infer.candidates.scene import Scene
 from construct_search.infer.equations import (
     Equation,
     Relation,
@@ -24,7 +17,17 @@ from construct_search.infer.equations import (
     joints,
     mentioned,
 )
-from construct_search.infer.evidence import (
+from construct_search.infer.layout import Layout, Vector
+from construct_search.infer.weighing.belief import MARK_SLACK, Belief
+from construct_search.infer.weighing.choosing import (
+    Chooser,
+    Footing,
+    Mask,
+    belief_on,
+    joined,
+    settled,
+)
+from construct_search.infer.weighing.evidence import (
     Account,
     account_of,
     dependence,
@@ -32,11 +35,8 @@ from construct_search.infer.evidence import (
     fixes,
     needed_turns,
 )
-from construct_search.infer.givens import Givens
-from construct_search.infer.layout import Layout, Vector
-from construct_search.infer.marks import marked
-from construct_search.infer.scene import Scene
-from construct_search.infer.simplifying import definitions, without_repeats
+from construct_search.infer.weighing.givens import Givens
+from construct_search.infer.weighing.simplifying import definitions, without_repeats
 
 Rivals = tuple[Relation, Relation]  # one that was assumed, and one that does as well
 

@@ -6,9 +6,9 @@ from fractions import Fraction
 
 import numpy as np
 
+from construct_search.infer.candidates.points import MAIN, stirs
+from construct_search.infer.candidates.scene import Scene
 from construct_search.infer.equations import Relation, Salience
-from construct_search.infer.points import MAIN, stirs
-from construct_search.infer.scene import Scene
 from construct_search.infer.terms import Term, term
 
 SIDES = np.arange(3, 21)

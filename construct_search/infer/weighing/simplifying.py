@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from construct_search.infer.choosing import Mask
 from construct_search.infer.equations import RANK_CUTOFF, WEAKEST, Relation, System
 from construct_search.infer.layout import Layout, Vector
 from construct_search.infer.terms import Term, item, items_in
+from construct_search.infer.weighing.choosing import Mask
 
 
 def _solved_forms(relation: Relation) -> Iterator[Relation]:

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from construct_search.infer.angles import at_angle
+from construct_search.infer.candidates.angles import at_angle
+from construct_search.infer.candidates.odds import Number
+from construct_search.infer.candidates.points import CROSSING, Group, offsets
+from construct_search.infer.candidates.scene import Scene
 from construct_search.infer.equations import Relation, Salience, coincidence, incidence
-from construct_search.infer.odds import Number
-from construct_search.infer.points import CROSSING, Group, offsets
-from construct_search.infer.scene import Scene
 from construct_search.infer.terms import Term, term
 
 # The likings of each kind. Contact catches the eye, so it needs few other objects' leave.

@@ -1,0 +1,1 @@
+"""Chooses among the candidate relations, weighing intent against chance."""
