@@ -38,6 +38,10 @@ def _spots(path: Places, half: complex, gap: float) -> Places:
 
 def _crowding(spots: Places, half: complex, others: Places, costs: Costs, em: float) -> Costs:
     """What each spot costs for the places within an em of a name there."""
+    low, high = (complex(pick(spots.real), pick(spots.imag)) for pick in (np.min, np.max))
+    off, reach = others - (low + high) / 2, (high - low) / 2 + half + em * (1 + 1j)
+    is_close = (np.abs(off.real) < reach.real) & (np.abs(off.imag) < reach.imag)
+    others, costs = others[is_close], costs[is_close]
     across, down = (
         np.abs(part(spots).astype(np.float32)[:, None] - part(others).astype(np.float32))
         for part in (np.real, np.imag)

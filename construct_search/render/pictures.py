@@ -79,7 +79,7 @@ class Layout:
 
     frame: Frame
     elements: Sequence[Element]
-    paths: Sequence[Places]  # of all the pieces that a name should keep clear of
+    paths: dict[Piece, Places]  # of all the pieces that a name should keep clear of
     named: dict[str, Places]  # where the object of each name runs, points first
     places: dict[str, complex]  # of the names that are always shown
     _marks: dict[tuple[Piece, str], Mark] = field(default_factory=dict)  # which scenes share
@@ -103,7 +103,8 @@ class Layout:
         marks.sort(key=lambda mark: isinstance(mark, Dot))
         inks = {e.name: LOOKS[look].ink for look, e in seen if e.name and scene.shows_name(e)}
         named = {name: path for name, path in self.named.items() if name in inks}
-        places = name_places(named, self.paths, corner, em, self.places)
+        paths = [self.paths[piece] for piece in _pieces(element for _, element in seen)]
+        places = name_places(named, paths, corner, em, self.places)
         marks += [
             Label(places[name], name, em, ink, halo=True)
             for name, ink in inks.items()
@@ -123,7 +124,7 @@ def layout_of(draft: Draft, frame: Frame, view: View) -> Layout:
     named = {e.name: paths[e.pieces[0]] for e in points_first if e.name}
     lasting = {e.name: named[e.name] for e in points_first if e.is_always_named}
     places = name_places(lasting, [*paths.values()], frame.corner, frame.em)
-    return Layout(frame, elements, [*paths.values()], named, places)
+    return Layout(frame, elements, paths, named, places)
 
 
 def draw_scenes(draft: Draft, scenes: Sequence[Scene], frame: Frame) -> list[Drawing]:
