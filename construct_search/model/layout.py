@@ -17,6 +17,7 @@ from construct_search.geometry.shapes import (
     anchors,
     cross,
     dot,
+    kind_of,
     whole,
 )
 from construct_search.geometry.tolerances import DISTINCT, NEAR, SAME_PLACE, SCALE
@@ -54,7 +55,8 @@ def _samples(shape: Shape) -> Sequence[complex]:
             return [at]
         case Circle(center, radius):
             return [center + radius * 1j ** (k / 3) for k in range(12)]
-    return [shape.a + (shape.b - shape.a) * k / 6 for k in range(7)] * (shape.kind == "segment")
+    count = {"segment": 7, "ray": 13, "line": 0}[shape.kind]
+    return [shape.a + (shape.b - shape.a) * k / 6 for k in range(count)]
 
 
 def _near_misses(gaps: Sequence[family.Gaps], room: float) -> Scores:
@@ -87,7 +89,7 @@ def clutter(figures: Figures) -> Scores:
     likenesses = [abs(x / y - 1) for x, y in itertools.combinations(lengths, 2)]
     for f, g in itertools.combinations(lines, 2):
         likenesses.append(abs(cross(f.direction, g.direction) * dot(f.direction, g.direction)))
-    endless = [line for line in lines if line.kind != "segment"]
+    endless = [line for line in lines if line.kind == "line"]
     slants = [abs(cross(f.direction, g.direction)) for f, g in itertools.combinations(endless, 2)]
     reaches = [
         abs(at - family.MIDDLE) + getattr(shape, "radius", 0)
@@ -106,11 +108,12 @@ def _rearranged(
 ) -> Placings:
     """Each declared figure shifted and shrunk as a whole, so that a polygon stays upright."""
     placings = np.repeat(formulas.usual[:, None], count, 1)
+    has_lines = [*map(kind_of, formulas.figure.given.values())].count("line") > 1
     for group in (formulas.handles(names) & family.movable(formulas) for names in groups):
         if group.any():
             middle = placings[group].mean(0)
             offsets = (placings[group] - middle) * rng.uniform(*SHRINKING, count)
-            if group.sum() == 2 and group.argmax():  # a line or a segment, after the first figure
+            if group.argmax() and group.sum() == 2 and has_lines:  # so that two can cross clearly
                 offsets *= np.exp(1j * TURN * rng.normal(size=count) * rng.random(count))
             shift = SHIFT * family.normal_shifts(rng, (count,)) * (len(groups) > 1)
             jitter = JITTER * family.normal_shifts(rng, offsets.shape)

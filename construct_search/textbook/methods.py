@@ -9,7 +9,7 @@ from construct_search.model.replay import BrokenStep
 from construct_search.textbook.exercise import Exercise
 
 MOST_STEPS = 16  # of equal length along a ray
-RAY = 0.95 * vocabulary.turned(-38)  # where those steps end, with the segment from 0 to 1
+RAY = 0.9 * vocabulary.turned(-48)  # where those steps end, with the segment from 0 to 1
 CHORD_ENDS = (200, 110, 10)  # degrees round a circle whose centre is sought
 ALONG = 0.41  # of a line's own length: where a point is picked on it
 
