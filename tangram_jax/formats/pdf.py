@@ -7,7 +7,7 @@ import numpy as np
 from puzzle_io.clock import Deadline
 from puzzle_io.files import MAX_INPUT_BYTES, PathLike, read_bytes
 from puzzle_io.pages import scaling
-from tangram_jax.formats.renderers import rendered
+from puzzle_io.renderers import rendered
 from tangram_jax.formats.sheets import Sheet
 
 PAGE_SIZE = 2400  # pixels along the longer side: about 200 to the inch on A4

@@ -8,15 +8,15 @@ import cv2
 import numpy as np
 from PIL import Image, ImageOps
 
-from puzzle_io import InputError
+from puzzle_io import InputError, svg_document
 from puzzle_io.clock import Deadline
 from puzzle_io.files import PathLike, read_bytes
 from puzzle_io.pages import Homography, scaling
 from puzzle_io.pictures import open_picture
-from tangram_jax.formats import svg_document
-from tangram_jax.formats.renderers import rendered
+from puzzle_io.renderers import rendered
+from puzzle_io.svg_document import Window
 from tangram_jax.formats.sheets import Sheet
-from tangram_jax.formats.svg_document import Window
+from tangram_jax.formats.svg_outlines import outlines_of
 from tangram_jax.geometry.outlines import Outline
 
 MAX_SVG_BYTES = 20 << 20
@@ -71,7 +71,7 @@ def svg_sheet(path: PathLike, deadline: Deadline) -> Sheet:
     """The drawing's pixels, with the exact outlines of its shapes."""
     root = svg_document.parsed(read_bytes(path, MAX_SVG_BYTES))
     window = svg_document.window_of(root)
-    outlines = svg_document.outlines_of(root, window)
+    outlines = outlines_of(root, window)
     is_vector = not svg_document.has_images(root)
     is_simple = is_vector and 0 < sum(map(len, outlines)) <= FIGURE_CORNERS
     size = FIGURE_SIZE if is_simple else SHEET_SIZE
