@@ -15,8 +15,9 @@ from construct_search.vision.fit.ridges import (
     misfit,
     ridges_of,
 )
-from construct_search.vision.preprocess.ink import BOLD, Ink, grown, square
+from construct_search.vision.preprocess.ink import BOLD, Ink, grown, sample, square
 from construct_search.vision.preprocess.patches import centres
+from construct_search.vision.preprocess.rings import HEADINGS
 from puzzle_io import InputError
 
 MAX_BLOBS = 600
@@ -26,6 +27,8 @@ SNUG = 0.24  # pixels of misfit, within which no other seed on a stroke need be 
 CIRCLE_WORTH = 0.9  # of a line with as many points, since a circle has more freedom
 SHORTEST_ARC = 0.05  # its bulge over its radius, at 36°; two segments at a slight angle have less
 SOME_COVER = 0.35
+BLOB_REACH = 2.5  # depths from its middle, where a dot has given way to its strokes
+BLOB_RISE = 0.2  # pixels by which it is deeper than they are
 DOT_EXCESS = 1.1  # pixels by which a dot is deeper than a stroke
 SMALLEST_DOT = 1.9  # pixels deep
 
@@ -96,9 +99,14 @@ def blobs(ink: Ink, thinnest: float) -> list[complex]:
     depth = cv2.distanceTransform(ink.inked.view(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_5)
     smooth = cv2.GaussianBlur(depth, (0, 0), 1)
     rows, columns = np.nonzero((depth > thinnest) & (smooth >= cv2.dilate(smooth, square(2))))
-    if len(rows) > MAX_BLOBS:
+    at, depths = centres(rows, columns), smooth[rows, columns]
+    spokes = BLOB_REACH * depths[:, None] * HEADINGS
+    # Along a thick stroke the ink is as deep to both sides.
+    beside = np.minimum(sample(smooth, at[:, None] + spokes), sample(smooth, at[:, None] - spokes))
+    at = at[beside.max(1) < depths - BLOB_RISE]
+    if len(at) > MAX_BLOBS:
         raise InputError(f"the picture holds more than {MAX_BLOBS} dots and crossings")
-    return list(centres(rows, columns))
+    return list(at)
 
 
 def likely_dots(ink: Ink, has_strokes: bool) -> list[complex]:

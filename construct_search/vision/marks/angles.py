@@ -29,9 +29,11 @@ class _Arc(NamedTuple):
     count: int
 
 
-def _inside(wedge: Wedge, patches: Sequence[Patch]) -> list[Patch]:
-    middles = np.array([patch.at.mean() for patch in patches], complex)
-    is_inside = np.minimum(*wedge.distances(middles)) > 0
+def _inside(wedge: Wedge, patches: Sequence[Patch], reach: float) -> list[Patch]:
+    """The patches in an angle that come within about `reach` of both its sides."""
+    boxes = np.array([(patch.middle, patch.extent) for patch in patches], complex).reshape(-1, 2)
+    distances = wedge.distances(boxes[:, 0])
+    is_inside = (np.minimum(*distances) > 0) & (np.maximum(*distances) < boxes[:, 1].real + reach)
     return [patch for patch, kept in zip(patches, is_inside, strict=True) if kept]
 
 
@@ -60,7 +62,11 @@ def _square_in(ink: Ink, layout: Layout, wedge: Wedge, patches: Sequence[Patch])
     """The ink of a right angle's square, which other strokes may cut into pieces."""
     if abs(wedge.angle - np.pi / 2) > NEARLY_RIGHT:
         return []
-    near = [p for p in _inside(wedge, patches) if np.max(wedge.distances(p.at)) < ink.letter_size]
+    near = [
+        p
+        for p in _inside(wedge, patches, ink.letter_size)
+        if np.max(wedge.distances(p.at)) < ink.letter_size
+    ]
     near.sort(key=lambda patch: abs(patch.middle - wedge.at))
     for count in range(1, len(near) + 1):
         whole = joined(near[:count])
@@ -115,7 +121,9 @@ def angle_marks(
             patches = without(patches, square)
     for wedge in (wedge for wedge in layout.wedges if wedge.is_empty):
         found = [
-            (p, arc) for p in _inside(wedge, patches) if (arc := _arc_of(ink, layout, wedge, p))
+            (p, arc)
+            for p in _inside(wedge, patches, 2 * fringe_of(ink.width) + TOUCHING)
+            if (arc := _arc_of(ink, layout, wedge, p))
         ]
         if found:
             radius, count = min(a.radius for _, a in found), sum(a.count for _, a in found)

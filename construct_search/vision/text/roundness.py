@@ -61,7 +61,8 @@ def off_its_dot(patch: Patch) -> list[Patch]:
 
 def is_ring_with_stub(patch: Patch, rings: Sequence[Dot], ink: Ink) -> bool:
     """Whether a patch holds a ring that is not the loop of a letter, as on the end of a dash."""
-    held = [ring.radius for ring in rings if np.abs(patch.at - ring.at).min() < ring.radius]
+    middle, reach = patch.middle, patch.extent / 2
+    held = [ring.radius for ring in rings if abs(ring.at - middle) < reach]
     if len(held) != 1 or min(patch.width, patch.height) > 2 * held[0] + STUB:
         return False
     likeness = likeness_of(patch, ink.level)
