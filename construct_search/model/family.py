@@ -123,7 +123,7 @@ def goal_is_fixed(formulas: Formulas, placings: Placings, rng: np.random.Generat
     before, after = (formulas.figures(p) for p in (placings, solved(formulas, nudged, is_unknown)))
     with np.errstate(all="ignore"):
         moves = [_gap(s, t) for s, t in zip(before.goals[0], after.goals[0], strict=True)]
-    return (np.max(moves, 0) < UNMOVED).reshape(-1, NUDGES).all(1)
+    return (np.max(np.array(moves), 0) < UNMOVED).reshape(-1, NUDGES).all(1)
 
 
 def is_well_posed(formulas: Formulas, placings: Placings, rng: np.random.Generator) -> Marks:

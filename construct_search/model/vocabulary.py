@@ -11,7 +11,17 @@ from collections.abc import Callable
 from typing import ParamSpec, TypeVar
 
 from construct_search.geometry.crossings import meeting_points
-from construct_search.geometry.shapes import Circle, Curve, Point, Shape, Straight, cross, dot, unit
+from construct_search.geometry.shapes import (
+    Circle,
+    Curve,
+    Numeric,
+    Point,
+    Shape,
+    Straight,
+    cross,
+    dot,
+    unit,
+)
 from construct_search.geometry.tolerances import DEGENERATE, DISTINCT, SCALE
 
 Polygon = tuple  # of its sides, as segments
@@ -65,7 +75,7 @@ def _quotient(x: float, y: float) -> float:
     return x / y
 
 
-def _power(x: float, exponent: float) -> float:
+def _power(x: Numeric, exponent: float) -> Numeric:
     if exponent not in range(-MAX_POWER, MAX_POWER + 1):
         raise Undefined(f"a power must be a whole number up to {MAX_POWER}; use sqrt for a root")
     result = math.prod([x] * abs(int(exponent)), start=x * 0 + 1)

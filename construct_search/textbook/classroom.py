@@ -157,16 +157,17 @@ class Classroom:
                 name = self.made(circle)
                 return methods.center(self.work, name), methods.any_point_on(self.work, name)
             case Call("*", (factor, part)) if self.is_constant(factor):
-                a, b = self._ends(part)
-                return a, self._share(a, b, factor, self.value(factor))
+                start, end = self._ends(part)
+                return start, self._share(start, end, factor, self.value(factor))
             case Call("*", (part, factor)) if self.is_constant(factor):
                 return self._ends(Call("*", (factor, part)))
             case Call("/", (part, divisor)):
                 return self._ends(Call("*", (Call("/", (Fraction(1), divisor)), part)))
             case Call("+" | "-", (first, second)):
-                a, b = self._ends(first)
-                at = self.value(Call("towards", (self.work[a], self.work[b], length))).at
-                return a, self.work.mark(self.work.straight(a, b), self.arc(b, second), at)
+                start, end = self._ends(first)
+                at = self.value(Call("towards", (self.work[start], self.work[end], length))).at
+                line = self.work.straight(start, end)
+                return start, self.work.mark(line, self.arc(end, second), at)
         raise BrokenStep("no method is taught for this length")
 
     def is_constant(self, number: Expression) -> bool:

@@ -149,6 +149,7 @@ class _Loci:
                 ends = [_other_end(term, "distance", self.point) for term in x.arguments]
                 if self.is_known(*ends) and straight.start in ends:
                     other = ends[ends[0] == straight.start]
+                    assert other is not None
                     is_backwards = x.function == "-" and other == ends[0]
                     yield Locus(partial(self._folded, straight, other, y, is_backwards), text)
 
@@ -209,13 +210,10 @@ class _Loci:
             raise BrokenStep("it has no two loci yet")
         first, second = loci[:2]
         line = first.draw()
-        is_straight = isinstance(work[line], Straight)
-        if (
-            is_straight
-            and second.radius
-            and (start := room.made(second.start)) in work.points_on(line)
-        ):  # type: ignore[arg-type]
-            return room.laid_off(start, line, second.radius, self.at)
+        if isinstance(work[line], Straight) and second.start and second.radius:
+            centre = room.made(second.start)
+            if centre in work.points_on(line):
+                return room.laid_off(centre, line, second.radius, self.at)
         return work.mark(line, second.draw(), self.at)
 
 

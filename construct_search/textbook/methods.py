@@ -45,8 +45,8 @@ def parallel(work: Exercise, p: str, base: str) -> str:
 
 def meeting(work: Exercise, f: str, g: str) -> str:
     """Where two lines cross."""
-    lines = (vocabulary.extend(_line(work, name)) for name in (f, g))
-    return work.mark(f, g, vocabulary.intersection(*lines).at)
+    first, second = (vocabulary.extend(_line(work, name)) for name in (f, g))
+    return work.mark(f, g, vocabulary.intersection(first, second).at)
 
 
 def foot(work: Exercise, p: str, base: str) -> str:

@@ -55,7 +55,7 @@ def teach(
     ended = replace(nothing, finished=finding.finished, interrupted=finding.interrupted)
     if finding.proof:
         return replace(ended, doubt="it cannot be constructed for lengths in general"), ()
-    lesson = finding.steps and verified(
-        statement, marked.before(finding.steps, parts), max_moves, None
-    )
+    if finding.steps is None:
+        return ended, ()
+    lesson = verified(statement, marked.before(finding.steps, parts), max_moves, None)
     return _taught(lesson, ended) if lesson else (ended, ())

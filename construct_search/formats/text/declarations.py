@@ -13,7 +13,13 @@ import lark
 from construct_search.formats.text.draft import Draft, Sentence
 from construct_search.formats.text.expressions import relation_named, typed
 from construct_search.formats.text.figures import DECLARABLE, LONE_CIRCLE, lone_point
-from construct_search.formats.text.syntax import located, name_node, place_of, predicate_node
+from construct_search.formats.text.syntax import (
+    children_of,
+    located,
+    name_node,
+    place_of,
+    predicate_node,
+)
 from construct_search.geometry.shapes import Circle, Curve, Point, Straight
 from construct_search.model.statement import (
     Call,
@@ -54,11 +60,13 @@ def _coordinate(node: lark.Tree) -> float:
 
 
 def _stated_places(position: lark.Tree, count: int, is_circle: bool) -> list[complex]:
-    nodes: list[lark.Tree] = position.children[1:]
+    nodes = children_of(position)[1:]
     wanted = ["(x, y)", "radius"] if is_circle else ["(x, y)"] * count
     if ["(x, y)" if node.data == "pair" else "radius" for node in nodes] != wanted:
         raise located(position, f"expected {', '.join(wanted)}")
-    places = [complex(*map(_coordinate, node.children)) for node in nodes if node.data == "pair"]
+    places = [
+        complex(*map(_coordinate, children_of(node))) for node in nodes if node.data == "pair"
+    ]
     return [*places, places[0] + _coordinate(nodes[1])] if is_circle else places
 
 
@@ -148,7 +156,7 @@ def _by_corners(draft: Draft, declared: Declaration) -> None:
 
 def _by_coordinates(draft: Draft, declared: Declaration, pair: lark.Tree) -> None:
     """In centimetres, with y up."""
-    x, y = map(_coordinate, pair.children)
+    x, y = map(_coordinate, children_of(pair))
     (handle,) = draft.handles([str(declared.name)], [ORIGIN + CENTIMETRE * complex(x, -y)], True)
     draft.define(declared.name, declared.name, declared.role, handle, Point)
 
@@ -160,8 +168,8 @@ def _add_details(draft: Draft, declared: Declaration) -> None:
         figure = lark.Tree("figure", [None, name.update(value=kind), name], name_node(name).meta)
         subject = figure if kind == "angle" else name_node(name)
         draft.sentences.append(Sentence(of_whom, subject, predicate))
-    for detail in declared.clause.children if declared.clause else ():
-        first, *rest = detail.children
+    for detail in children_of(declared.clause) if declared.clause else ():
+        first, *rest = children_of(detail)
         if detail.data == "condition":
             draft.sentences.append(Sentence(of_whom, first, rest[0]))
         elif kind != "circle":
@@ -182,14 +190,14 @@ def declare(draft: Draft, declared: Declaration) -> None:
         raise located(name, f"unknown figure {kind!r}; {suggestion(kind, known)}")
     if declared.adjective:
         declared = declared._replace(kind=f"{declared.adjective.lower().partition('-')[0]} {kind}")
-    relation = predicate and relation_named(str(predicate.children[0]))
+    relation = predicate and relation_named(str(children_of(predicate)[0]))
     if predicate and relation == "on" and role != "unknown":
         if kind != "point":
             raise located(predicate, "only a point can be on something")
-        _point_on(draft, declared, predicate.children[1])
+        _point_on(draft, declared, children_of(predicate)[1])
         declared = declared._replace(predicate=None)
-    elif predicate and kind == "point" and predicate.children[-1].data == "pair":
-        _by_coordinates(draft, declared, predicate.children[-1])
+    elif predicate and kind == "point" and children_of(predicate)[-1].data == "pair":
+        _by_coordinates(draft, declared, children_of(predicate)[-1])
         declared = declared._replace(predicate=None)
     elif kind == "point":
         (handle,) = _handles(draft, declared, [str(name)], [lone_point(len(draft.places))])

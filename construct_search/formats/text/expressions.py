@@ -6,12 +6,12 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from types import UnionType
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import lark
 
 from construct_search.formats.text.shorthands import SHORTHAND_NAMES, shorthands_named
-from construct_search.formats.text.syntax import located, name_node, place_of
+from construct_search.formats.text.syntax import children_of, located, name_node, place_of
 from construct_search.geometry.shapes import Circle, Point, Straight
 from construct_search.model.relations import RELATIONS
 from construct_search.model.statement import Call, Condition, Expression, Name
@@ -33,7 +33,7 @@ _KINDS = {
     Polygon: "a polygon",
 }
 _OPERATORS = {"−": "-", "–": "-", "×": "*", "·": "*", ":": "/", "÷": "/"}
-_UNITS = {"cm": ("cm", 1), "mm": ("cm", Fraction(1, 10)), "px": ("px", 1)}
+_UNITS = {"cm": ("cm", Fraction(1)), "mm": ("cm", Fraction(1, 10)), "px": ("px", Fraction(1))}
 _SIGNS = {"∠": "angle", "△": "triangle"}
 _RELATION_WORDS = {"∥": "parallel", "⊥": "perpendicular", ">": "<", "same": "same_side",
                    "other": "other_side"}  # fmt: skip
@@ -111,7 +111,7 @@ def _spread(arguments: Sequence[_Argument], scope: Scope) -> list[_Argument]:
     """With each word such as ABC taken apart into its points."""
     spread = []
     for argument in arguments:
-        word = argument.node.children[-1]
+        word = children_of(argument.node)[-1]
         points = _points_in(word, scope) if argument.node.data in ("name", "figure") else None
         names = [_Argument(name_node(word.update(value=p.name)), None) for p in points or ()]
         spread += names or [argument]
@@ -138,7 +138,7 @@ def _share(argument: _Argument, ratio: Expression) -> Expression:
     if (
         isinstance(ratio, Call)
         and argument.node.data == "arithmetic"
-        and ":" in argument.node.children
+        and ":" in children_of(argument.node)
     ):
         return replace(ratio, arguments=(ratio.arguments[0], Call("+", ratio.arguments)))
     return ratio
@@ -183,11 +183,11 @@ def _number(token: lark.Token, unit: lark.Token | None) -> Expression:
     if function == "cm" and len(unit) == 2 and Fraction(token) * size > LONGEST:
         raise located(token, f"a length is at most {LONGEST} cm; choose a scale")
     length = Call(function, (Fraction(token) * size,))
-    return length if len(unit) == 2 else Call("*", (length, Call(function, (Fraction(size),))))
+    return length if len(unit) == 2 else Call("*", (length, Call(function, (size,))))
 
 
 def _untyped(node: lark.Tree, scope: Scope, wanted: Wanted) -> Typed:
-    children: list[Any] = node.children
+    children = children_of(node)
     match node.data, children:
         case "number", [token, unit]:
             return Typed(_number(token, unit), float)
@@ -246,7 +246,7 @@ def _by_cosines(sides: Sequence[Expression]) -> tuple[Expression, ...]:
 
 def condition(subject: lark.Tree, predicate: lark.Tree, scope: Scope, text: str) -> Condition:
     """What a predicate, such as "on m", says of a subject."""
-    children: list[Any] = predicate.children
+    children = children_of(predicate)
     words, *nodes = children
     relation = relation_named(words)
     operands = _bound(words, RELATIONS[relation], _read_once([subject, *nodes], scope), scope)
@@ -257,6 +257,6 @@ def condition(subject: lark.Tree, predicate: lark.Tree, scope: Scope, text: str)
         raise located(words, "one of two curves that touch must be a circle")
     sides = tuple(operand.expression for operand in operands)[:: -1 if words == ">" else 1]
     stated = " ".join(text[subject.meta.start_pos : predicate.meta.end_pos].split())
-    if subject.data == "figure" and subject.meta.start_pos == subject.children[-1].start_pos:
+    if subject.data == "figure" and subject.meta.start_pos == children_of(subject)[-1].start_pos:
         stated = f"angle {stated}"
     return Condition(relation, _by_cosines(sides) if relation == "=" else sides, stated)

@@ -11,7 +11,13 @@ from construct_search.formats.text.declarations import Declaration, corners_in, 
 from construct_search.formats.text.draft import Draft, Sentence
 from construct_search.formats.text.expressions import condition, figure_kind, typed
 from construct_search.formats.text.shorthands import SEVERAL
-from construct_search.formats.text.syntax import located, name_node, parse, predicate_node
+from construct_search.formats.text.syntax import (
+    children_of,
+    located,
+    name_node,
+    parse,
+    predicate_node,
+)
 from construct_search.formats.text.units import with_units
 from construct_search.geometry.shapes import Circle, Point, Straight
 from construct_search.model.layout import laid_out
@@ -33,13 +39,13 @@ def _is_new(draft: Draft, word: lark.Token) -> bool:
 
 def _implied_given(draft: Draft, subject: lark.Tree, predicate: lark.Tree) -> bool:
     """`AB = 7 cm`, `angle ABC = 60°` and `A = (1, 2)` declare what nothing else does."""
-    word, value = subject.children[-1], predicate.children[-1]
-    if subject.data not in ("name", "figure") or predicate.children[0] != "=":
+    word, value = children_of(subject)[-1], children_of(predicate)[-1]
+    if subject.data not in ("name", "figure") or children_of(predicate)[0] != "=":
         return False
     if not _is_new(draft, word) or draft.sought >= {*corners_in(word)} - draft.scope.keys():
         return False
     if subject.data == "figure":
-        kind = figure_kind(subject.children[1])
+        kind = figure_kind(children_of(subject)[1])
     else:
         kind = "point" if value.data == "pair" else "segment"
     declare(draft, Declaration("given", kind, word, predicate))
@@ -47,7 +53,7 @@ def _implied_given(draft: Draft, subject: lark.Tree, predicate: lark.Tree) -> bo
 
 
 def _state(draft: Draft, role: Role | None, conditions: Sequence[lark.Tree]) -> None:
-    for subject, predicate in (node.children for node in conditions):
+    for subject, predicate in (children_of(node) for node in conditions):
         if role == "unknown" or not _implied_given(draft, subject, predicate):
             draft.sentences.append(Sentence(role, subject, predicate))
 
@@ -80,9 +86,9 @@ def _angle_goal(draft: Draft, word: lark.Token, size: lark.Tree) -> None:
 def _goal(draft: Draft, items: lark.Tree, sign: Any, value: Any, clause: lark.Tree | None) -> None:
     """A figure with corners that are new is to be found."""
     wanted: list[Expression] = []
-    for item in items.children:
+    for item in children_of(items):
         if item.data == "figure":
-            adjective, kind, word = item.children
+            adjective, kind, word = children_of(item)
             if figure_kind(kind) == "angle" and value:
                 _angle_goal(draft, word, value)
                 return
@@ -92,12 +98,12 @@ def _goal(draft: Draft, items: lark.Tree, sign: Any, value: Any, clause: lark.Tr
         is_several = isinstance(shape, Call) and shape.function == SEVERAL
         wanted += shape.arguments if is_several else [shape]  # type: ignore[union-attr]
     if value:
-        last = items.children[-1]
-        subject = name_node(last.children[-1]) if last.data == "figure" else last
+        last = children_of(items)[-1]
+        subject = name_node(children_of(last)[-1]) if last.data == "figure" else last
         draft.sentences.append(Sentence(None, subject, predicate_node(sign, value)))
-    if clause and any(detail.data != "condition" for detail in clause.children):
+    if clause and any(detail.data != "condition" for detail in children_of(clause)):
         raise located(clause, "a goal circle is written as circle(centre, radius)")
-    _state(draft, None, clause.children if clause else ())
+    _state(draft, None, children_of(clause) if clause else ())
     draft.goals.append(tuple(wanted))
 
 
@@ -109,7 +115,7 @@ def _declaration(role: Role, parts: Sequence[Any]) -> Declaration:
 
 
 def _read(draft: Draft, statement: lark.Tree) -> None:
-    parts: list[Any] = statement.children
+    parts = children_of(statement)
     match statement.data:
         case "title":
             draft.title = parts[0][1:-1]
@@ -133,9 +139,14 @@ def _read(draft: Draft, statement: lark.Tree) -> None:
 
 def _sought_corners(statements: Sequence[lark.Tree]) -> set[str]:
     """The corners of figures that are to be found, which a measure may mention beforehand."""
-    words = [s.children[3] for s in statements if s.data == "declare"]
+    words = [children_of(s)[3] for s in statements if s.data == "declare"]
     goals = (s for s in statements if s.data == "goal")
-    words += [i.children[-1] for g in goals for i in g.children[0].children if i.data == "figure"]
+    words += [
+        children_of(i)[-1]
+        for g in goals
+        for i in children_of(children_of(g)[0])
+        if i.data == "figure"
+    ]
     return {corner for word in words for corner in corners_in(word)}
 
 

@@ -4,6 +4,7 @@ import difflib
 import functools
 import re
 from importlib import resources
+from typing import Any
 
 import lark
 
@@ -48,6 +49,11 @@ def place_of(where: Located) -> str:
 def located(where: Located, message: str) -> InputError:
     """An error at a token or a tree."""
     return InputError(f"{place_of(where)}: {message}")
+
+
+def children_of(node: lark.Tree) -> list[Any]:
+    """Tokens, trees and None for what is left out, as the grammar has them for this rule."""
+    return node.children
 
 
 def name_node(token: lark.Token) -> lark.Tree:
