@@ -28,8 +28,9 @@ from construct_search.geometry.shapes import Shape
 from construct_search.infer.numbers import read_rounded
 from construct_search.infer.reading import Reading
 from construct_search.infer.rounding import rounding_of
+from construct_search.model.expressions import Places, parts, value_of
 from construct_search.model.relations import equal
-from construct_search.model.statement import Figure, Places, Statement, evaluate, parts, value_of
+from construct_search.model.statement import Figure, Statement, evaluate
 from construct_search.render import diagram
 from puzzle_io.drawing import to_image
 

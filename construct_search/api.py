@@ -9,10 +9,11 @@ from construct_search.coordinates import solve_coordinates
 from construct_search.formats.answers import construction_from_json, figure_from_json
 from construct_search.geometry.shapes import Shape
 from construct_search.model.construction import Construction, construction_of, nearest_goal
+from construct_search.model.expressions import NoSuchFigure
 from construct_search.model.naming import with_users_names
 from construct_search.model.problem import TOOLS, Problem
 from construct_search.model.replay import BrokenStep
-from construct_search.model.statement import NoSuchFigure, Statement, statement_of
+from construct_search.model.statement import Statement, statement_of
 from construct_search.model.steps import Part, Step
 from construct_search.model.suggestions import require_known
 from construct_search.model.tools import COUNTED_TOOLS

@@ -9,8 +9,9 @@ from construct_search.algebra.impossibility import Question, obstructions, quest
 from construct_search.algebra.polynomials import OutOfReach
 from construct_search.algebra.special_case import SpecialCase
 from construct_search.geometry.tolerances import DISTINCT
+from construct_search.model.expressions import Expression
 from construct_search.model.proof import GoalProof, Proof
-from construct_search.model.statement import Expression, Statement
+from construct_search.model.statement import Statement
 
 
 def _polynomial_fault(proof: GoalProof, order: int) -> str:

@@ -10,17 +10,8 @@ from construct_search.algebra.polynomials import OutOfReach
 from construct_search.algebra.ring import Kind, Ring, Variable
 from construct_search.geometry.shapes import Circle, Point, Shape, Straight, moved, unit
 from construct_search.geometry.tolerances import SAME_PLACE
-from construct_search.model.statement import (
-    Call,
-    Definition,
-    Expression,
-    Handle,
-    Places,
-    Statement,
-    evaluate,
-    parts,
-    value_of,
-)
+from construct_search.model.expressions import Call, Expression, Handle, Places, parts, value_of
+from construct_search.model.statement import Definition, Statement, evaluate
 
 Axes = tuple[str, ...]  # the points or circles, by name, that lie at 0 and on the x axis
 

@@ -15,7 +15,8 @@ from construct_search.algebra.polynomials import (
 )
 from construct_search.algebra.ring import Ring
 from construct_search.geometry.shapes import Circle, Point, cross, dot
-from construct_search.model.statement import Figure, Name, Statement, parts
+from construct_search.model.expressions import Name, parts
+from construct_search.model.statement import Figure, Statement
 
 MAX_POINTS = 5  # of one condition, whose joins are tried as axes
 

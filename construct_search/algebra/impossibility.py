@@ -27,17 +27,9 @@ from construct_search.algebra.special_case import SpecialCase, dependent_givens
 from construct_search.algebra.system import System, frame_of_axes, invariants, system_of
 from construct_search.geometry.shapes import kind_of
 from construct_search.geometry.tolerances import SAME_PLACE
+from construct_search.model.expressions import Call, Expression, Name, parts, shapes_in, value_of
 from construct_search.model.proof import GoalProof, Proof
-from construct_search.model.statement import (
-    Call,
-    Expression,
-    Name,
-    Statement,
-    evaluate,
-    parts,
-    shapes_in,
-    value_of,
-)
+from construct_search.model.statement import Statement, evaluate
 
 # Of the givens' coordinates. A small one is quick, but may leave the figure special or unsolvable.
 DENOMINATORS = (101, 10_007)

@@ -29,7 +29,8 @@ from construct_search.algebra.polynomials import (
 from construct_search.algebra.ring import Ring, Variable
 from construct_search.geometry.shapes import Circle, Point, cross, dot
 from construct_search.geometry.tolerances import DISTINCT, SAME_PLACE, SCALE
-from construct_search.model.statement import Figure, Places, Statement, evaluate
+from construct_search.model.expressions import Places
+from construct_search.model.statement import Figure, Statement, evaluate
 
 MAX_UNKNOWNS = 10  # coordinates
 LONE_FRAME = (217 + 301j, SCALE * (1 + 0.3j))  # an origin and a unit, for want of given points

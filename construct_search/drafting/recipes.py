@@ -16,16 +16,9 @@ from construct_search.drafting.writing import steps_of
 from construct_search.geometry.crossings import covers, distance_to_cover, passes_through
 from construct_search.geometry.frame import frame_of
 from construct_search.geometry.shapes import Circle, Point
+from construct_search.model.expressions import Call, Expression, Handle, Name, value_of
 from construct_search.model.replay import BrokenStep
-from construct_search.model.statement import (
-    Call,
-    Expression,
-    Handle,
-    Name,
-    Statement,
-    evaluate,
-    value_of,
-)
+from construct_search.model.statement import Statement, evaluate
 from construct_search.model.steps import Step
 from construct_search.model.vocabulary import OPERATIONS
 

@@ -64,7 +64,7 @@ def figure_from_json(document: Any) -> dict[str, Shape]:
 
 def on_answers_figure(statement: Statement, document: Any) -> Statement:
     """A statement in words, moved to the figure and the solution that an answer has, if any."""
-    from construct_search.model.layout import moved_to
+    from construct_search.model.solutions import moved_to
 
     steps = answer_steps(document)
     if statement.is_bare or "given" not in document:

@@ -7,7 +7,8 @@ from dataclasses import replace
 from construct_search.geometry.crossings import covers
 from construct_search.geometry.shapes import Shape
 from construct_search.model.construction import ROUGHLY, Construction
-from construct_search.model.statement import Call, Name, Statement, evaluate, shapes_in, value_of
+from construct_search.model.expressions import Call, Name, shapes_in, value_of
+from construct_search.model.statement import Statement, evaluate
 from construct_search.model.steps import Choice, Freedom, Part, Step, name_supply, reserved_names
 
 

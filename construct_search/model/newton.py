@@ -8,8 +8,9 @@ import mpmath
 import numpy as np
 from jaxtyping import Bool, Float
 
+from construct_search.model.expressions import Lift, Places
 from construct_search.model.formulas import Formulas, Placings, Rows, formulas_of
-from construct_search.model.statement import Lift, Places, Statement, evaluate
+from construct_search.model.statement import Statement, evaluate
 
 # Lengths are in pixels, of a figure some hundreds across.
 DIFFERENCE = 1e-5  # the step of a finite difference

@@ -6,41 +6,29 @@ out in floats, at any precision, as formulas, and for other figures.
 
 import functools
 import itertools
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from fractions import Fraction
 from typing import Literal, NamedTuple, cast
 
 from construct_search.geometry.shapes import Circle, Curve, Point, Shape, Straight
+from construct_search.model.expressions import (
+    Call,
+    Expression,
+    Handle,
+    Lift,
+    Name,
+    NoSuchFigure,
+    Places,
+    has_centimetres,
+    parts,
+    shapes_in,
+    value_of,
+)
 from construct_search.model.problem import TOOLS, Problem
 from construct_search.model.relations import RELATIONS, Measure
-from construct_search.model.vocabulary import OPERATIONS, Value
-from puzzle_io import InputError
+from construct_search.model.vocabulary import Value
 
-
-@dataclass(frozen=True)
-class Name:
-    name: str
-
-
-@dataclass(frozen=True)
-class Handle:
-    """A point that may lie anywhere. `Places` says where it is in one figure."""
-
-    name: str
-
-
-@dataclass(frozen=True)
-class Call:
-    function: str  # a key of the vocabulary's OPERATIONS
-    arguments: tuple["Expression", ...]
-    where: str = field(default="", compare=False)  # in the text, for messages
-
-
-Expression = Fraction | Name | Handle | Call | Shape
 Role = Literal["given", "let", "unknown"]
-Places = Mapping[str, complex]
-Lift = Callable[[Fraction], float]  # takes an exact number into the arithmetic in use
 
 
 class Definition(NamedTuple):
@@ -63,10 +51,6 @@ class Figure(NamedTuple):
     goals: tuple[tuple[Shape, ...], ...]
     conditions: tuple[Measure, ...]
     assumptions: tuple[Measure, ...]
-
-
-class NoSuchFigure(InputError):
-    """With the handles placed so, something that the statement mentions doesn't exist."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -156,14 +140,6 @@ def statement_of(problem: Problem) -> Statement:
     return Statement(given, problem.goals, tools=problem.tools, title=problem.name)
 
 
-def parts(expression: Expression) -> Iterator[Expression]:
-    """An expression and all that it is made of, without looking names up."""
-    yield expression
-    if isinstance(expression, Call):
-        for argument in expression.arguments:
-            yield from parts(argument)
-
-
 def names_in(statement: Statement, expressions: Iterable[Expression]) -> set[str]:
     """The names that some expressions use, with those that their `let`s use."""
     names = {part.name for e in expressions for part in parts(e) if isinstance(part, Name)}
@@ -171,60 +147,6 @@ def names_in(statement: Statement, expressions: Iterable[Expression]) -> set[str
         if name in names:
             names |= {part.name for part in parts(expression) if isinstance(part, Name)}
     return names
-
-
-def rational(
-    expression: Expression, lets: Mapping[str, Expression], unit: str = ""
-) -> Fraction | None:
-    """The exact value of a rational constant, or of a rational number of a `unit` such as "cm"."""
-    match expression:
-        case Fraction():
-            return None if unit else expression
-        case Name(name) if name in lets:
-            return rational(lets[name], lets, unit)
-        case Call(function, (amount,)) if function == unit:
-            return rational(amount, lets)
-        case Call("*", (factor, other)) if unit and rational(factor, lets) is not None:
-            return (
-                rational(Call("*", (other, factor)), lets, unit)
-                if rational(other, lets) is None
-                else None
-            )
-        case Call("+" | "-" | "*" | "/" | "^" as sign, (left, right)) if not (unit and sign == "^"):
-            x, y = rational(left, lets, unit), rational(right, lets, unit * (sign in "+-"))
-            return None if x is None or y is None else Fraction(OPERATIONS[sign](x, y))  # type: ignore[arg-type]
-    return None
-
-
-def has_centimetres(expressions: Iterable[Expression]) -> bool:
-    """Whether any of them states a length."""
-    return any(getattr(part, "function", "") == "cm" for e in expressions for part in parts(e))
-
-
-def value_of(
-    expression: Expression, values: Mapping[str, Value], places: Places, number: Lift = float
-) -> Value:
-    """An expression, given the values of the names in it."""
-    match expression:
-        case Fraction():
-            return number(expression)
-        case Name(name):
-            return values[name]
-        case Handle(name):
-            return Point(places[name])
-        case Call(function, arguments, where):
-            operands = [value_of(argument, values, places, number) for argument in arguments]
-            try:
-                return OPERATIONS[function](*operands)
-            except ArithmeticError as why:
-                raise NoSuchFigure(f"{where}: {why}" if where else str(why)) from None
-    return expression
-
-
-def shapes_in(values: Sequence[Value]) -> tuple[Shape, ...]:
-    """Some objects, with each polygon as its sides."""
-    nested = (value if isinstance(value, tuple) else (value,) for value in values)
-    return cast(tuple[Shape, ...], tuple(shape for shapes in nested for shape in shapes))
 
 
 def evaluate(

@@ -7,7 +7,7 @@ from construct_search.geometry.crossings import covers, passes_through
 from construct_search.geometry.shapes import Circle, Point, Shape, Straight, anchors, dot, kind_of
 from construct_search.geometry.tolerances import SAME_PLACE
 from construct_search.model.construction import Construction
-from construct_search.model.statement import Call, Expression
+from construct_search.model.expressions import Call, Expression
 from construct_search.render.extents import places_in
 from construct_search.render.handles import handles_in
 from construct_search.render.phrases import Phraser, polygon_noun

@@ -2,7 +2,8 @@
 
 from dataclasses import replace
 
-from construct_search.model.statement import Call, Expression, Handle, Name, Statement, parts
+from construct_search.model.expressions import Call, Expression, Handle, Name, parts
+from construct_search.model.statement import Statement
 
 
 def givens_alone(statement: Statement) -> Statement:

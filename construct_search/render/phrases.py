@@ -6,16 +6,8 @@ from fractions import Fraction
 from typing import cast
 
 from construct_search.geometry.shapes import Point, Shape, kind_of
-from construct_search.model.statement import (
-    Call,
-    Condition,
-    Expression,
-    Handle,
-    Name,
-    Statement,
-    evaluate,
-    value_of,
-)
+from construct_search.model.expressions import Call, Expression, Handle, Name, value_of
+from construct_search.model.statement import Condition, Statement, evaluate
 from construct_search.render.words import listed, polygon_noun
 
 # Any other function reads as "the NAME of ARGUMENTS".

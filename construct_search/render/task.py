@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from construct_search.geometry.shapes import Shape, kind_of
 from construct_search.model.construction import Construction
-from construct_search.model.statement import Call, Condition, Name, Statement, parts
+from construct_search.model.expressions import Call, Name, parts
+from construct_search.model.statement import Condition, Statement
 from construct_search.model.vocabulary import CENTIMETRE
 from construct_search.render.givens import by_kind, givens_in_words
 from construct_search.render.phrases import Phraser

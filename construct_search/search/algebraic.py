@@ -7,8 +7,9 @@ from dataclasses import replace
 
 from construct_search.drafting.recipes import recipes
 from construct_search.model.construction import construction_of
+from construct_search.model.expressions import Call, NoSuchFigure, parts
 from construct_search.model.problem import TOOLS
-from construct_search.model.statement import Call, NoSuchFigure, Statement, parts
+from construct_search.model.statement import Statement
 from construct_search.model.steps import Step, count_moves
 from construct_search.search.incumbent import LONGEST, Incumbent
 from construct_search.search.planner import plans as planner

@@ -8,17 +8,9 @@ from typing import Any
 from construct_search.geometry.crossings import passes_through
 from construct_search.geometry.shapes import Point, Straight
 from construct_search.geometry.tolerances import SAME_PLACE
+from construct_search.model.expressions import Call, Expression, Handle, Name, rational, value_of
 from construct_search.model.replay import BrokenStep
-from construct_search.model.statement import (
-    Call,
-    Expression,
-    Handle,
-    Name,
-    Statement,
-    evaluate,
-    rational,
-    value_of,
-)
+from construct_search.model.statement import Statement, evaluate
 from construct_search.textbook import angles, methods, polygons
 from construct_search.textbook.exercise import Exercise
 

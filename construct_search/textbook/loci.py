@@ -8,8 +8,9 @@ from functools import partial
 from typing import NamedTuple
 
 from construct_search.geometry.shapes import Point, Straight, cross
+from construct_search.model.expressions import Call, Expression, Name, rational
 from construct_search.model.replay import BrokenStep
-from construct_search.model.statement import Call, Condition, Expression, Name, names_in, rational
+from construct_search.model.statement import Condition, names_in
 from construct_search.textbook import methods
 from construct_search.textbook.classroom import Classroom
 

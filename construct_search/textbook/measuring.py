@@ -5,17 +5,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
 
+from construct_search.model.expressions import Call, Expression, Handle, Name, rational
 from construct_search.model.family import MIDDLE, REACH
-from construct_search.model.statement import (
-    Call,
-    Condition,
-    Definition,
-    Expression,
-    Handle,
-    Name,
-    Statement,
-    rational,
-)
+from construct_search.model.statement import Condition, Definition, Statement
 from construct_search.model.steps import Part, Step, fresh_names
 from construct_search.model.vocabulary import CENTIMETRE
 from construct_search.textbook.lesson import Lesson

@@ -4,8 +4,9 @@ import contextlib
 from collections.abc import Callable
 from dataclasses import replace
 
+from construct_search.model.expressions import NoSuchFigure
 from construct_search.model.replay import BrokenStep
-from construct_search.model.statement import NoSuchFigure, Statement
+from construct_search.model.statement import Statement
 from construct_search.model.steps import Part
 from construct_search.search.finding import Finding
 from construct_search.textbook.classroom import Classroom

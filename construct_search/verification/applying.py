@@ -9,9 +9,9 @@ from construct_search.geometry.shapes import Point, Shape, kind_of, position_of
 from construct_search.geometry.tolerances import SAME_PLACE
 from construct_search.model.construction import Construction, carried_out, misses
 from construct_search.model.formulas import Placings, formulas_of
-from construct_search.model.layout import given_places, moved_to
 from construct_search.model.problem import Problem
 from construct_search.model.replay import BrokenStep
+from construct_search.model.solutions import given_places, moved_to
 from construct_search.model.statement import Statement, evaluate, statement_of
 from construct_search.model.steps import Choice, Step
 from construct_search.model.suggestions import require_known

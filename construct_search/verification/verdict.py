@@ -17,9 +17,9 @@ from construct_search.model.construction import (
     nearest_goal,
 )
 from construct_search.model.family import members
-from construct_search.model.layout import moved_to
 from construct_search.model.problem import Problem
 from construct_search.model.replay import BrokenStep, replay
+from construct_search.model.solutions import moved_to
 from construct_search.model.statement import Statement, evaluate, statement_of
 from construct_search.model.steps import MOVES, Step
 from construct_search.verification import digits, generality

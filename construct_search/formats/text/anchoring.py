@@ -8,15 +8,8 @@ from fractions import Fraction
 
 from construct_search.formats.text.draft import Draft
 from construct_search.formats.text.figures import DECLARABLE
-from construct_search.model.statement import (
-    Call,
-    Condition,
-    Definition,
-    Expression,
-    Handle,
-    Name,
-    names_in,
-)
+from construct_search.model.expressions import Call, Expression, Handle, Name
+from construct_search.model.statement import Condition, Definition, names_in
 from construct_search.model.steps import fresh_names
 
 _OWN_LAYOUT = ("quadrilateral", "parallelogram", "rectangle")

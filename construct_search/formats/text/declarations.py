@@ -21,17 +21,8 @@ from construct_search.formats.text.syntax import (
     predicate_node,
 )
 from construct_search.geometry.shapes import Circle, Curve, Point, Straight
-from construct_search.model.statement import (
-    Call,
-    Condition,
-    Handle,
-    Name,
-    NoSuchFigure,
-    Role,
-    Statement,
-    evaluate,
-    value_of,
-)
+from construct_search.model.expressions import Call, Handle, Name, NoSuchFigure, value_of
+from construct_search.model.statement import Condition, Role, Statement, evaluate
 from construct_search.model.suggestions import suggestion
 from construct_search.model.vocabulary import CENTIMETRE
 

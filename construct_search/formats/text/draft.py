@@ -8,15 +8,9 @@ from typing import NamedTuple
 import lark
 
 from construct_search.formats.text.syntax import located
+from construct_search.model.expressions import Expression, Handle
 from construct_search.model.problem import TOOLS
-from construct_search.model.statement import (
-    Condition,
-    Definition,
-    Expression,
-    Handle,
-    Role,
-    Statement,
-)
+from construct_search.model.statement import Condition, Definition, Role, Statement
 
 JITTER = 4.0  # pixels; it keeps chance coincidences out of the usual figure
 

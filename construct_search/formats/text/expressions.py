@@ -13,8 +13,9 @@ import lark
 from construct_search.formats.text.shorthands import SHORTHAND_NAMES, shorthands_named
 from construct_search.formats.text.syntax import children_of, located, name_node, place_of
 from construct_search.geometry.shapes import Circle, Point, Straight
+from construct_search.model.expressions import Call, Expression, Name
 from construct_search.model.relations import RELATIONS
-from construct_search.model.statement import Call, Condition, Expression, Name
+from construct_search.model.statement import Condition
 from construct_search.model.suggestions import suggestion
 from construct_search.model.vocabulary import FUNCTIONS, Polygon
 from puzzle_io import InputError

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
-from construct_search.model.statement import Call, Expression, Handle, Name
+from construct_search.model.expressions import Call, Expression, Handle, Name
 
 # Every corner, given the corners' names and the handles of the free ones.
 Corners = Callable[[Sequence[Name], Sequence[Handle]], Sequence[Expression]]

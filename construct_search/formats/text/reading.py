@@ -20,9 +20,10 @@ from construct_search.formats.text.syntax import (
 )
 from construct_search.formats.text.units import with_units
 from construct_search.geometry.shapes import Circle, Point, Straight
+from construct_search.model.expressions import Call, Expression, Name
 from construct_search.model.layout import laid_out
 from construct_search.model.problem import TOOLS
-from construct_search.model.statement import Call, Expression, Name, Role, Statement, names_in
+from construct_search.model.statement import Role, Statement, names_in
 from construct_search.model.suggestions import suggestion
 from construct_search.model.vocabulary import Polygon
 from puzzle_io import InputError

@@ -6,7 +6,7 @@ from types import UnionType
 from typing import NamedTuple
 
 from construct_search.geometry.shapes import Circle, Point, Straight
-from construct_search.model.statement import Call, Expression
+from construct_search.model.expressions import Call, Expression
 from construct_search.model.vocabulary import Polygon
 
 SEVERAL = "several"  # a call that a goal takes apart into its arguments

@@ -5,7 +5,8 @@ from collections.abc import Iterable
 from dataclasses import replace
 from fractions import Fraction
 
-from construct_search.model.statement import Call, Condition, Expression, Name, Statement
+from construct_search.model.expressions import Call, Expression, Name
+from construct_search.model.statement import Condition, Statement
 from construct_search.model.vocabulary import OPERATIONS
 
 IN_CENTIMETRES = "a length without a unit is in centimetres"

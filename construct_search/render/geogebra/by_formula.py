@@ -4,7 +4,8 @@ from typing import cast
 
 from construct_search.geometry.shapes import Circle, Curve, Point, Shape, kind_of, mapped
 from construct_search.geometry.tracing import Real, Traced
-from construct_search.model.statement import Statement, evaluate, value_of
+from construct_search.model.expressions import value_of
+from construct_search.model.statement import Statement, evaluate
 from construct_search.render.geogebra.book import Book
 from construct_search.render.handles import givens_alone, handles_in, host_in
 

@@ -11,9 +11,10 @@ from construct_search.geometry.crossings import distance_to_cover
 from construct_search.geometry.shapes import Circle, Curve, Point, Shape, Straight, kind_of, mapped
 from construct_search.geometry.tracing import Tape
 from construct_search.model.construction import Construction
+from construct_search.model.expressions import value_of
 from construct_search.model.relations import Measure
 from construct_search.model.replay import carry_out, curves_of
-from construct_search.model.statement import Statement, evaluate, value_of
+from construct_search.model.statement import Statement, evaluate
 from construct_search.model.steps import Choice, Step
 from construct_search.model.vocabulary import Value
 from construct_search.render.diagram import Arc, Piece, box_of

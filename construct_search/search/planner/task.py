@@ -7,17 +7,16 @@ from typing import NamedTuple
 from construct_search.geometry.crossings import carrier_meetings, covers
 from construct_search.geometry.frame import Frame, frame_of
 from construct_search.geometry.shapes import Circle, Curve, Point, Shape, Straight, anchors
-from construct_search.model.statement import (
+from construct_search.model.expressions import (
     Call,
     Expression,
     Name,
     Places,
-    Statement,
-    evaluate,
     parts,
     shapes_in,
     value_of,
 )
+from construct_search.model.statement import Statement, evaluate
 from construct_search.search.planner.library import REACH
 
 MAX_SUBGOALS = 64
