@@ -32,6 +32,7 @@ class Call:
 Expression = Fraction | Name | Handle | Call | Shape
 Places = Mapping[str, complex]
 Lift = Callable[[Fraction], float]  # takes an exact number into the arithmetic in use
+LARGEST = 1e30  # so that no product of a few numbers overflows
 
 
 class NoSuchFigure(InputError):
@@ -55,14 +56,10 @@ def rational(
             return None if unit else expression
         case Name(name) if name in lets:
             return rational(lets[name], lets, unit)
-        case Call(function, (amount,)) if function == unit:
-            return rational(amount, lets)
-        case Call("*", (factor, other)) if unit and rational(factor, lets) is not None:
-            return (
-                rational(Call("*", (other, factor)), lets, unit)
-                if rational(other, lets) is None
-                else None
-            )
+        case Call(function, (argument,)) if function == unit:
+            return rational(argument, lets)
+        case Call("*", (factor, other)) if unit and (times := rational(factor, lets)) is not None:
+            return None if (amount := rational(other, lets, unit)) is None else times * amount
         case Call("+" | "-" | "*" | "/" | "^" as sign, (left, right)) if not (unit and sign == "^"):
             x, y = rational(left, lets, unit), rational(right, lets, unit * (sign in "+-"))
             return None if x is None or y is None else Fraction(OPERATIONS[sign](x, y))  # type: ignore[arg-type]
@@ -72,6 +69,12 @@ def rational(
 def has_centimetres(expressions: Iterable[Expression]) -> bool:
     """Whether any of them states a length."""
     return any(getattr(part, "function", "") == "cm" for e in expressions for part in parts(e))
+
+
+def _bounded(value: Value) -> Value:
+    if isinstance(value, float) and not abs(value) < LARGEST:
+        raise OverflowError("the number is too large")
+    return value
 
 
 def value_of(
@@ -88,7 +91,7 @@ def value_of(
         case Call(function, arguments, where):
             operands = [value_of(argument, values, places, number) for argument in arguments]
             try:
-                return OPERATIONS[function](*operands)
+                return _bounded(OPERATIONS[function](*operands))
             except ArithmeticError as why:
                 raise NoSuchFigure(f"{where}: {why}" if where else str(why)) from None
     return expression

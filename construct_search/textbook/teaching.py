@@ -1,6 +1,5 @@
 """Gives the taught method where there is one, and otherwise the plainest that can be found."""
 
-import contextlib
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -29,6 +28,17 @@ def classroom_lesson(statement: Statement) -> Lesson:
     return room.work.lesson(why or "".join(room.work.reasons[name] for name in reasoned[-1:]))
 
 
+def _by_the_book(
+    statement: Statement, max_moves: int | None, free_points: int | None
+) -> Lesson | None:
+    if statement.is_bare:
+        return None
+    try:
+        return verified(statement, classroom_lesson(statement), max_moves, free_points)
+    except (BrokenStep, NoSuchFigure, ArithmeticError):
+        return None
+
+
 def _taught(lesson: Lesson, finding: Finding) -> Taught:
     return replace(finding, steps=lesson.steps, members_solved=lesson.members_solved), lesson.parts
 
@@ -42,10 +52,11 @@ def teach(
 ) -> Taught:
     """A verified construction, and its named steps."""
     nothing = Finding(None, searched=-1, free_points=0, figures=0)
-    with contextlib.suppress(BrokenStep, NoSuchFigure, ArithmeticError):
-        lesson = None if statement.is_bare else classroom_lesson(statement)
-        if lesson := lesson and verified(statement, lesson, max_moves, free_points):
+    try:
+        if lesson := deadline.run(lambda: _by_the_book(statement, max_moves, free_points)):
             return _taught(lesson, nothing)
+    except TimeoutError:
+        return replace(nothing, interrupted=deadline.interrupted), ()
     with clock.paused():  # importing JAX
         from construct_search.textbook.retelling import retell
     if not statement.needs_ruler:
