@@ -200,23 +200,23 @@ def _read_arguments(parser: ArgumentParser) -> None:
 
 
 def read(options: Namespace) -> int:
-    """Writes each picture's problem in words and as JSON, and an overlay to check them by."""
+    """Writes each figure's problem in words and as JSON, and for a picture an overlay to check."""
+    from construct_search.coordinates import read_coordinates
     from construct_search.formats.problems import problem_to_json
     from construct_search.render.overlay import overlay
-    from construct_search.sources import reader_named
-    from construct_search.vision.reading import read_picture
+    from construct_search.sources import GEOGEBRA, load, seen
     from puzzle_io.drawing import png_bytes
-    from puzzle_io.pictures import open_picture
+    from puzzle_io.files import suffix_of
 
     def answer(file: str) -> Report:
-        pixels = open_picture(file)
-        reading = read_picture(pixels, options.goal_color, reader_named(options.reader))
+        files: Files = {}
+        if suffix_of(file) in (".json", GEOGEBRA):
+            reading = read_coordinates(load(file, options.goal_color).problem)
+        else:
+            reading, pixels = seen(file, options.goal_color, options.reader)
+            files = {OVERLAY: png_bytes(overlay(pixels, reading))}
         stated = problem_to_json(reading.problem) | {"relations": list(reading.relations)}
-        files: Files = {
-            WORDS: reading.text,
-            PROBLEM: json.dumps(stated, indent=1) + "\n",
-            OVERLAY: png_bytes(overlay(pixels, reading)),
-        }
+        files = {WORDS: reading.text, PROBLEM: json.dumps(stated, indent=1) + "\n", **files}
         text = "\n  ".join([reading.doubt or "read", *reading.relations])
         fields = (
             stated | {"text": reading.text} | ({"message": reading.doubt} if reading.doubt else {})

@@ -12,12 +12,13 @@ from construct_search.infer.rounding import FULL_PRECISION, Rounding, may_coinci
 from construct_search.model.problem import Problem
 from construct_search.model.statement import Statement, statement_of
 from construct_search.solution import Solution
-from puzzle_io import clock
+from puzzle_io import InputError, clock
 from puzzle_io.clock import NEVER, Deadline
 
 if TYPE_CHECKING:
     from construct_search.infer.reading import Reading
 
+TOO_LARGE = "the figure is too large to find relations in"
 Solver = Callable[[Statement], Solution]
 # The text language's tolerances suit a figure of such a size, no further out than this.
 SMALLEST, LARGEST, USUAL = 1.0, 1e4, 100.0
@@ -78,6 +79,13 @@ def _reading(problem: Problem, rounding: Rounding, deadline: Deadline) -> "Readi
     return read_rounded(problem, rounding, deadline)
 
 
+def read_coordinates(problem: Problem) -> "Reading":
+    """The relations in some coordinates, be they rounded or exact."""
+    if not (reading := _reading(problem, rounding_of(problem) or Rounding(), NEVER)):
+        raise InputError(TOO_LARGE)
+    return reading
+
+
 def unrounded(statement: Statement) -> Statement:
     """The exact statement that rounded coordinates stand for, or else the statement itself."""
     rounding = rounding_of(statement.problem) if statement.is_bare else None
@@ -103,7 +111,7 @@ def _unread(solution: Solution, rounding: Rounding, reading: "Reading | None") -
     """Numbers that only look rounded may be meant as they stand. If not, nothing is proved."""
     if solution.construction:
         return solution
-    why = reading.doubt if reading else "the figure is too large to find relations in"
+    why = reading.doubt if reading else TOO_LARGE
     message = (
         f"{rounding.in_words}, which is the likely cause: {why}. "
         "Give all the digits, or state the problem in words"

@@ -18,10 +18,10 @@ from puzzle_io.files import STANDARD_INPUT, PathLike, read_bytes, suffix_of
 
 if TYPE_CHECKING:
     from construct_search.vision.reading import Reader, Reading
-    from puzzle_io.pictures import PictureLike
+    from puzzle_io.pictures import PictureLike, Pixels
 
 Source: TypeAlias = "Statement | Problem | Reading | Mapping[str, Any] | PictureLike"
-TEXT = ".txt"
+TEXT, SVG, GEOGEBRA = ".txt", ".svg", ".ggb"
 READERS = ("fit", "mask_rcnn")
 
 
@@ -76,10 +76,28 @@ def load(
             return statement_of(problem_from_json(read_json(source)))
         if suffix_of(source) == TEXT:
             return from_text(_read_text(source))
+        if suffix_of(source) == GEOGEBRA:
+            from construct_search.formats.geogebra.reading import problem_from_geogebra
+
+            return statement_of(problem_from_geogebra(source, goal_color))
         if str(source) == path.stem != STANDARD_INPUT and not os.path.isfile(path):
             if source not in (bundled := examples()):
                 raise InputError(f"no such file or example; {suggestion(source, bundled)}")
             return from_text(bundled[str(source)])
-    from construct_search.vision.reading import read_picture
+    return seen(source, goal_color, reader, deadline)[0]  # type: ignore[arg-type]
 
-    return read_picture(source, goal_color, reader_named(reader), deadline)  # type: ignore[arg-type]
+
+def seen(
+    source: "PictureLike", goal_color: str | None, reader: str, deadline: Deadline = NEVER
+) -> tuple["Reading", "Pixels"]:
+    """The reading of a picture or of an SVG drawing, and the pixels that it was read from."""
+    if isinstance(source, str | os.PathLike) and suffix_of(source) == SVG:
+        from construct_search.formats.svg import drawn, read_drawn
+
+        drawing = drawn(source, deadline)
+        return read_drawn(drawing, goal_color, reader_named(reader), deadline), drawing.pixels
+    from construct_search.vision.reading import read_picture
+    from puzzle_io.pictures import open_picture
+
+    pixels = open_picture(source)
+    return read_picture(pixels, goal_color, reader_named(reader), deadline), pixels

@@ -191,7 +191,7 @@ def to_svg(drawing: Drawing) -> str:
 
 
 @functools.cache
-def _font_file() -> str:
+def font_file() -> str:
     """matplotlib's copy of DejaVu Sans, found without the cost of importing matplotlib."""
     spec = importlib.util.find_spec("matplotlib")
     assert spec and spec.origin
@@ -203,7 +203,7 @@ def to_png(drawing: Drawing) -> bytes:
     svg = to_svg(drawing)
     return resvg_py.svg_to_bytes(
         svg,
-        font_files=[_font_file()],
+        font_files=[font_file()],
         sans_serif_family="DejaVu Sans",
         skip_system_fonts=all(ord(letter) < _FIRST_MISSING_LETTER for letter in set(svg)),
     )

@@ -13,16 +13,23 @@ if TYPE_CHECKING:
     from puzzle_io.clock import Deadline
 
 PIXELS_PER_INCH = 96  # as in CSS
+FONT = "DejaVu Sans"
 POLL = 0.05  # seconds between looks at the deadline
 
 
-def _draw_svg(document: bytes) -> bytes:
-    """A PNG. Text is left out, as it would depend on the machine's fonts."""
+def _draw_svg(document: bytes, *font_files: str) -> bytes:
+    """A PNG. Text is left out unless a font is given, as it would depend on the machine's."""
     import resvg_py
 
-    text = document.decode()
     return bytes(
-        resvg_py.svg_to_bytes(svg_string=text, skip_system_fonts=True, dpi=PIXELS_PER_INCH)
+        resvg_py.svg_to_bytes(
+            svg_string=document.decode(),
+            skip_system_fonts=True,
+            font_files=list(font_files),
+            serif_family=FONT,  # which also stands in for any family that is missing
+            sans_serif_family=FONT,
+            dpi=PIXELS_PER_INCH,
+        )
     )
 
 
@@ -38,7 +45,7 @@ def _draw_pdf(document: bytes, index: str, longest: str) -> bytes:
     return head.encode() + bytes(bitmap.buffer)
 
 
-def rendered(kind: str, document: bytes, deadline: "Deadline", *options: int) -> bytes:
+def rendered(kind: str, document: bytes, deadline: "Deadline", *options: int | str) -> bytes:
     """What the library for "SVG" or "PDF" makes of a document."""
     from puzzle_io import InputError
 
@@ -62,5 +69,5 @@ def rendered(kind: str, document: bytes, deadline: "Deadline", *options: int) ->
 if __name__ == "__main__":
     given = sys.stdin.buffer.read()
     sys.stdout.buffer.write(
-        _draw_svg(given) if sys.argv[1] == "SVG" else _draw_pdf(given, *sys.argv[2:])
+        (_draw_svg if sys.argv[1] == "SVG" else _draw_pdf)(given, *sys.argv[2:])
     )

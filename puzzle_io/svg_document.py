@@ -83,6 +83,15 @@ def with_attributes(root: Element, **attributes: str) -> bytes:
     return ElementTree.tostring(changed)
 
 
+def fitted(root: Element, window: Window, size: int) -> tuple[bytes, float]:
+    """The document with a window drawn so many pixels across, and the file's units to a pixel."""
+    left, top, *extent = window
+    step = max(extent) / size
+    width, height = (max(1, int(round(side / step, 6))) for side in extent)
+    view_box = f"{left!r} {top!r} {width * step!r} {height * step!r}"
+    return with_attributes(root, width=str(width), height=str(height), viewBox=view_box), step
+
+
 def window_of(root: Element) -> Window | None:
     """What the document shows, unless it leaves that to the browser's window."""
     from svgelements import Length

@@ -13,7 +13,7 @@ from construct_search.infer.rounding import Rounding
 from construct_search.infer.weighing.choosing import Footing
 from construct_search.infer.weighing.explaining import explain_goal
 from construct_search.infer.weighing.givens import Givens
-from construct_search.model.problem import Problem
+from construct_search.model.problem import TOOLS, Problem
 from construct_search.model.statement import Statement
 from puzzle_io.clock import NEVER, Deadline
 
@@ -38,8 +38,11 @@ def explained_goals(
 
 
 def _as_posed(reading: Reading, problem: Problem) -> Reading:
+    """With the problem's own tools and name."""
+    tools = "" if len(problem.tools) == len(TOOLS) else f"tools {', '.join(problem.tools)}\n"
+    text = tools + reading.text
     statement = replace(reading.statement, tools=problem.tools, title=problem.name)
-    return replace(reading, statement=statement)
+    return replace(reading, text=text, statement=replace(statement, text=statement.text and text))
 
 
 def read_rounded(
@@ -50,7 +53,7 @@ def read_rounded(
     if not (goals := [goal for _, goal in found]):
         return None
     sound = [goal for goal in goals if not goal.doubt()[1]]
-    decimals = SPARE_DECIMALS - math.floor(math.log10(rounding.step))
+    decimals = SPARE_DECIMALS - math.floor(math.log10(rounding.step or 10.0**-ALL_DECIMALS))
     return _as_posed(reading_of(sound or goals[:1], decimals), problem)
 
 

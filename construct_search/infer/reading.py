@@ -30,7 +30,8 @@ class Reading:
     text: str  # for the user to correct; where there is doubt, it may lack a condition
     named: dict[str, Shape]  # everything that the relations mention
     wanted: frozenset[str]  # the names of the goal's objects
-    size: tuple[int, int] = (0, 0)  # of a picture
+    size: tuple[float, float] = (0, 0)  # of a picture
+    origin: complex = 0j  # its top left corner
     doubt: str = ""
     status: Status = "solved"  # or "ambiguous", or "no_solution" for a goal that nothing fixes
 

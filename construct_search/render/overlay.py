@@ -25,7 +25,9 @@ def overlay(pixels: Pixels, reading: Reading) -> Image.Image:
         is_given, is_goal = name in reading.problem.given, name in reading.wanted
         colour = READ_AS_GIVEN if is_given else READ_AS_GOAL if is_goal else ONLY_NAMED
         weight = WEIGHT if is_given or is_goal or not isinstance(shape, Point) else SLIGHT
-        items.append(Item(moved(shape, lambda p: p * zoom, zoom), colour, weight, name))
+        items.append(
+            Item(moved(shape, lambda p: (p - reading.origin) * zoom, zoom), colour, weight, name)
+        )
     picture = Image.fromarray(np.squeeze(laid_flat(pixels))).convert("RGB").resize((width, height))
     faded = Image.blend(picture, Image.new("RGB", picture.size, "white"), FADING)
     return ImageChops.multiply(faded, to_image(draw_items(items, width, height)))

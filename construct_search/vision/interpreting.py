@@ -1,5 +1,6 @@
 """From a picture's measured figure to an exact problem."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -9,7 +10,7 @@ from construct_search.geometry.shapes import Circle, Curve, Point, Straight, mov
 from construct_search.infer.candidates.points import CROSSING
 from construct_search.infer.crossings import with_crossings
 from construct_search.infer.diagram import Diagram, Item, Role
-from construct_search.infer.reading import Reading, read_diagram
+from construct_search.infer.reading import DECIMALS, Reading, read_diagram
 from construct_search.model.steps import fresh_names
 from construct_search.vision.measured import Measured, Spot, Trace
 from construct_search.vision.stating import with_marks
@@ -112,4 +113,5 @@ def interpret(figure: Measured, origin: complex = 0j) -> Reading:
         )
     if "given" not in roles:
         raise InputError("the picture has no givens: nothing is drawn in black")
-    return replace(read_diagram(diagram, figure.doubt), size=figure.size)
+    decimals = DECIMALS - min(0, math.floor(math.log10(figure.scale)))
+    return replace(read_diagram(diagram, figure.doubt, decimals), size=figure.size)

@@ -72,7 +72,7 @@ class Measured(NamedTuple):
     lengths: tuple[LengthMark, ...] = ()
     angles: tuple[AngleMark, ...] = ()
     captions: tuple[str, ...] = ()  # other text, without spaces: "BD=DM=ME", "3:2", "S1=S2", "54°"
-    size: tuple[int, int] = (0, 0)  # of the input
+    size: tuple[float, float] = (0, 0)  # of the input
     scale: float = 1.0  # input pixels to one of these
     has_hollow_dots: bool = False
     doubt: str = ""  # why the figure may be incomplete, so that it must not be solved

@@ -80,6 +80,7 @@ def read_picture(
     goal_color: str | None = None,
     reader: Reader = propose,
     deadline: Deadline = NEVER,
+    interpret: Callable[[Measured], Reading] = interpret,
 ) -> Reading:
     """Reads a diagram whose givens are black and whose goal is in one colour, or dashed."""
     outcome: Reading | InputError = InputError(NO_GEOMETRY)

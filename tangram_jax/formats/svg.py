@@ -46,15 +46,9 @@ def _window_for(outlines: tuple[Outline, ...]) -> Window:
 def _drawn(
     root: Element, window: Window, size: int, deadline: Deadline
 ) -> tuple[Image.Image, Homography]:
-    left, top, *extent = window
-    step = max(extent) / size
-    width, height = (max(1, int(round(side / step, 6))) for side in extent)
-    view_box = f"{left!r} {top!r} {width * step!r} {height * step!r}"
-    text = svg_document.with_attributes(
-        root, width=str(width), height=str(height), viewBox=view_box
-    )
+    text, step = svg_document.fitted(root, window, size)
     image = Image.open(io.BytesIO(rendered("SVG", text, deadline))).convert("RGBA")
-    return image, scaling(step, step, (left, top))
+    return image, scaling(step, step, window[:2])
 
 
 def _closer_window(image: Image.Image, to_input: Homography) -> Window | None:

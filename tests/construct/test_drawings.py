@@ -1,133 +1,99 @@
-import io
-import itertools
+"""SVG drawings and GeoGebra files as problems. Those in `geogebra/` were saved by GeoGebra 5.4."""
+
 import json
 import zipfile
 from pathlib import Path
-from xml.etree import ElementTree
 
-import numpy as np
 import pytest
-from figures import EVERY_KIND_OF_GIVEN
-from pages import guide_files, saved
 
-from construct_search import Circle, Point, Step, Straight, from_text
-from construct_search.geometry.crossings import passes_through
-from construct_search.model.construction import carried_out, construction_of
-from construct_search.render.diagram import Arc
-from construct_search.render.elements import Draft
-from construct_search.render.marks import EqualParts, RightAngle
-from construct_search.render.pictures import Frame, draw_scenes
-from construct_search.render.scenes import by_move, finished
-from construct_search.render.task import task_of
-from puzzle_io.drawing import Label, Ring, Stroke
+from construct_search import Circle, InputError, Point, from_text, load, solve
+from construct_search.geometry.crossings import distance_to_cover
+from construct_search.model.vocabulary import angle_bisector, incircle
 
-ANSWERS = sorted(path.stem for path in (Path(__file__).parent.parent / "answers").glob("*.json"))
+SAVED = Path(__file__).parent.parent / "geogebra"
 
 
-def unsolved(text):
-    statement = from_text(text)
-    return carried_out(statement.problem.given, [], statement.problem.goals[0], (), statement)
+def test_geogebras_own_blue_is_no_goal_and_helpers_are_no_givens():
+    problem = load(SAVED / "incircle.ggb").problem
+    assert set(problem.given) == {*"ABCabc"}
+    assert problem.given["B"] == Point(7.1 - 1.26j)
+    wanted = incircle(*(problem.given[name] for name in "ABC"))
+    assert distance_to_cover(problem.goals[0][0], wanted, 1) < 1e-12
 
 
-def count_marks(construction):
-    marks = Draft(construction).marks
-    ticks = sorted(mark.ticks for mark in marks if isinstance(mark, EqualParts))
-    return sum(isinstance(mark, RightAngle) for mark in marks), ticks
+def test_with_no_colour_the_last_construction_is_the_goal():
+    solution = solve(SAVED / "bisector.ggb", 200)
+    vertex, first, second = solution.problem.given.values()
+    assert (first.kind, first.a, first.b) == ("ray", 1 - 1j, -3.14 - 2.72j)
+    wanted = angle_bisector(Point(first.b), vertex, Point(second.b))
+    assert distance_to_cover(solution.problem.goals[0][0], wanted, 1) < 1e-12
+    assert solution.moves == 4
 
 
-@pytest.mark.parametrize("name", ANSWERS)
-def test_every_crossing_is_on_the_arcs_and_lines_that_are_left_in_the_figure(name):
-    construction = saved(name)
-    elements = Draft(construction).elements(construction.objects, construction.goal, 10)
-    pieces = {element.name: element.pieces for element in elements}
-
-    def reaches(piece, at):
-        if isinstance(piece, Arc):
-            return np.abs(piece.path(1e-3) - at).min() < 0.5
-        return passes_through(piece, at, 1e4)
-
-    for step in (step for step in construction.steps if step.op == "intersect"):
-        for curve in set(step.inputs) - set(construction.given):
-            assert any(reaches(piece, construction.objects[step.id].at) for piece in pieces[curve])
+def test_a_polygons_sides_get_their_ends():
+    problem = load(SAVED / "hexagon.ggb").problem
+    assert list(problem.given) == ["A_1", "A_12", "f"]
+    sides = [abs(shape.b - shape.a) for shape in problem.goals[0] if not isinstance(shape, Point)]
+    assert sides == pytest.approx([abs(2.3 + 0.7j)] * 6)
 
 
-def test_the_finished_figure_keeps_short_arcs_and_a_goal_that_is_heavier_than_all_else():
-    draft = Draft(saved("circumcircle-0.2.0"))
-    (drawing,) = draw_scenes(draft, [finished(draft)], Frame())
-    *_, goal = rings = [mark for mark in drawing.marks if isinstance(mark, Ring)]
-    assert [ring.radius for ring in rings] == pytest.approx([goal.radius] * len(rings))
-    strokes = [mark for mark in drawing.marks if isinstance(mark, Stroke)]
-    arcs = [stroke.points for stroke in strokes if len(stroke.points) > 2]
-    assert len(arcs) == 8 and all(np.hypot(*(arc[-1] - arc[0])) < 45 for arc in arcs)
-    assert goal.width >= 2 * max(stroke.width for stroke in strokes)
-
-
-def test_marks_are_made_only_for_what_is_exact():
-    assert count_marks(saved("circumcircle-0.2.0")) == (2, [1, 2])
-    assert count_marks(unsolved("given square ABCD; goal A")) == (4, [1, 1, 1, 1])
-    assert count_marks(unsolved("given parallelogram ABCD; goal A")) == (0, [1, 1, 2, 2])
-    assert count_marks(unsolved("given triangle ABC; goal A")) == (0, [])
-    nearly = {"a": Straight("segment", 0j, 1), "b": Straight("segment", 0j, 1e-5 + 1.00001j)}
-    assert count_marks(carried_out(nearly, [], [])) == (0, [])
-
-
-@pytest.mark.parametrize("name", ANSWERS)
-def test_each_picture_names_what_its_words_mention_without_overlaps(name):
-    draft = Draft(saved(name))
-    scenes = by_move(draft.construction)
-    for scene, drawing in zip(scenes, draw_scenes(draft, scenes, Frame()), strict=True):
-        labels = [mark for mark in drawing.marks if isinstance(mark, Label)]
-        assert {*scene.mentioned} - draft.sides <= {label.text for label in labels}
-        for one, other in itertools.combinations(labels, 2):
-            apart, letters = one.at - other.at, len(one.text + other.text)
-            assert abs(apart.imag) > 0.7 * one.size or abs(apart.real) > 0.28 * letters * one.size
-
-
-def test_a_far_point_is_in_view_while_it_is_used_and_shrinks_no_other_picture():
-    given = {"A": Point(0j), "B": Point(1 + 0j)}
-    far = [Step("P", "free_point", (), 40j), Step("l", "line", ("A", "P"))]
-    draft = Draft(carried_out(given, [Step("c", "circle", ("A", "B")), *far], [Circle(0j, 1)]))
-    _, near, wide = draw_scenes(draft, by_move(draft.construction), Frame())
-    assert max(mark.radius for mark in near.marks if isinstance(mark, Ring)) > 150
-    assert "P" in [mark.text for mark in wide.marks if isinstance(mark, Label)]
+def test_blue_is_preferred_unless_a_colour_is_named():
+    blue, red = (load(SAVED / "tangent.ggb", colour).problem for colour in (None, "red"))
+    assert blue.given["c"] == Circle(-1j, 3)
+    assert abs(blue.goals[0][0].offset(-1j)) == pytest.approx(3)
+    assert red.goals[0][0].at == pytest.approx((red.given["P"].at - 1j) / 2)
 
 
 @pytest.mark.parametrize(
-    ("text", "words"),
+    ("name", "content", "cause"),
     [
-        (
-            "given rectangle ABCD; given point P on AB; goal perpendicular(P, BD)",
-            "Given the rectangle ABCD and the point P on AB, "
-            "construct the perpendicular to the line BD through P.",
-        ),
-        (
-            "given point P; given point Q; given line m; find circle w\n"
-            "where P on w; where Q on w; where w touches m",
-            "Given the points P and Q and the line m, "
-            "construct a circle w so that P lies on w, Q lies on w and w touches m.",
-        ),
-        (
-            "given triangle ABC; assume AB = AC; let r = (AB - BC) / 2 + AB; goal circle(A, r)",
-            "Given the triangle ABC, in which AB = AC, "
-            "construct the circle with centre A and radius r, where r is (AB − BC) / 2 + AB.",
-        ),
+        ("other.xml", "", "holds no geogebra.xml"),
+        ("geogebra.xml", "<geogebra>", "malformed"),
+        ("geogebra.xml", "<geogebra><construction/></geogebra>", "no goal"),
+        ("geogebra.xml", " " * (9 << 20), "past the limit"),
+        (None, "", "malformed"),
     ],
+    ids=["stranger", "cut short", "empty", "huge", "no archive"],
 )
-def test_the_task_is_told_in_english(text, words):
-    assert task_of(unsolved(text), "").words == words
+def test_an_unusable_geogebra_file_says_why(tmp_path, name, content, cause):
+    (path := tmp_path / "bad.ggb").write_text("not an archive")
+    if name:
+        with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
+            archive.writestr(name, content)
+    with pytest.raises(InputError, match=cause):
+        load(path)
 
 
-def test_curves_that_only_touch_can_be_drawn_and_dragged():
-    statement = from_text("given segment AB; given M = midpoint(A, B); goal B")
-    circles = Step("c", "circle", ("A", "B")), Step("k", "circle", ("M", "B"))
-    touching = Step("X", "intersect", ("c", "k"), statement.places["B"])
-    page = guide_files(construction_of(statement, [*circles, touching]))["{}.html"]
-    guide = json.loads(page.split('type="application/json">')[1].split("</script>")[0])
-    assert [grip["name"] for grip in guide["motion"]["grips"]] == ["A", "B"]
+ALTITUDE = """<svg xmlns="http://www.w3.org/2000/svg" width="12cm" viewBox="-50 -20 400 300">
+<style>.goal { stroke: blue }  text { font: 16px Helvetica }</style>
+<g transform="translate(10 0)" stroke="black" stroke-width="1.5" fill="none">
+  <path d="M0 220H290L82 30z"/><line class="goal" x1="82" y1="30" x2="82" y2="220"/>
+  <circle cx="150" cy="100" r="80" opacity="0"/>
+</g>
+<circle cx="10" cy="220" r="3"/><circle cx="300" cy="220" r="3"/><circle cx="92" cy="30" r="3"/>
+<text x="-10" y="238">P</text><text x="308" y="238">Q</text><text x="86" y="18">R</text>
+</svg>"""
 
 
-def test_a_geogebra_file_is_in_the_current_format_and_gives_computed_points_their_type():
-    files = guide_files(unsolved(EVERY_KIND_OF_GIVEN + "given p = midpoint(A, C)"))
-    root = ElementTree.fromstring(zipfile.ZipFile(io.BytesIO(files["{}.ggb"])).read("geogebra.xml"))
-    assert root.get("format") == "5.0"
-    assert root.find(".//expression[@label='p']").get("type") == "point"
+def test_an_svg_is_read_as_shown_in_its_own_units_and_letters(tmp_path):
+    (path := tmp_path / "altitude.svg").write_text(ALTITUDE)
+    reading = load(path)
+    assert not reading.doubt
+    corners = [reading.problem.given[name].at for name in "PQR"]
+    assert corners == pytest.approx([10 + 220j, 300 + 220j, 92 + 30j], abs=0.1)
+    assert len(reading.problem.given) == 6
+    assert abs((reading.problem.goals[0][0].direction / (corners[1] - corners[0])).real) < 1e-12
+
+
+def test_read_writes_words_for_drawings_and_coordinates(run, tmp_path):
+    (tmp_path / "altitude.svg").write_text(ALTITUDE)
+    given = {"A": {"point": [0, 0]}, "B": {"point": [4, 0]}}
+    typed = {"given": given, "goals": [[{"point": [2, 3.464]}]], "tools": ["circle"]}
+    (tmp_path / "typed.json").write_text(json.dumps(typed))
+    result = run("construct", "read", "altitude.svg", "typed.json", SAVED / "incircle.ggb")
+    assert result.returncode == 0
+    texts = {path.name.split(".")[0]: path.read_text() for path in tmp_path.glob("out/*.txt")}
+    assert "given point R at" in texts["altitude"]
+    assert texts["incircle"].count("touches") == 3
+    assert from_text(texts["typed"]).tools == ("circle",)
+    assert [path.name for path in tmp_path.glob("out/*.png")] == ["altitude.overlay.png"]

@@ -95,7 +95,7 @@ def _straight(element: Element, points: Sequence[complex]) -> Straight | None:
         return Straight("segment", *sorted(ends, key=on.index)) if len(on) > 1 else None
     if on and (kind == "ray" or len(on) > 1):
         return Straight("ray" if kind == "ray" else "line", *[*on, on[0] + line.direction][:2])
-    near = line.foot(points[0]) if points else foot
+    near = line.foot([*on, *points, foot][0])
     return Straight("line", near, near + line.direction) if kind == "line" else None
 
 
