@@ -1,6 +1,7 @@
 """From pixels to a measured figure: objects, marks and letters, before any relation is inferred."""
 
 import io
+import itertools
 import json
 from dataclasses import replace
 
@@ -23,7 +24,7 @@ from worksheets import (
     worksheet,
 )
 
-from construct_search import InputError, Point
+from construct_search import Circle, InputError, Point
 from construct_search.formats.problems import problem_from_json
 from construct_search.vision.fit.proposals import Proposals, propose
 from construct_search.vision.reading import figures_in, measure_picture
@@ -187,3 +188,14 @@ def test_the_real_pictures_have_their_givens_and_goals_measured(shared):
         if found := level_faults(measure_picture(file), truth):
             faults[file.stem] = found
     assert faults == {}
+
+
+def test_sides_that_hug_their_circle_are_not_passed_over():
+    def dodecagon(_):
+        corners = 0.85 * 1j ** (np.arange(13) / 3)
+        sides = [segment(a, b) for a, b in itertools.pairwise(corners)]
+        return Scene([Point(0j), Circle(0j, 0.85)], [*sides, *map(Point, corners[1:])])
+
+    image, scene, _ = drawn(dodecagon)
+    figure = measure_picture(image)
+    assert figure.doubt or object_faults(figure, scene.given, scene.goal) == []

@@ -7,7 +7,7 @@ import numpy as np
 from construct_search.vision.fit.dots import UNDERSIZED_RING, refitted_dots
 from construct_search.vision.fit.proposals import likely_dots
 from construct_search.vision.fit.refitting import Fitted
-from construct_search.vision.fit.runs import Run
+from construct_search.vision.fit.runs import Run, Tone
 from construct_search.vision.fit.walking import walk_along
 from construct_search.vision.preprocess.ink import GOAL_TINT, Ink
 from construct_search.vision.preprocess.patches import (
@@ -37,10 +37,14 @@ def leftovers(ink: Ink, fitted: Fitted) -> list[Patch]:
     is_left = ink.level > max(MARK_LEVEL, ink.floor)
     rows, columns = np.nonzero(is_left)
     at = centres(rows, columns)
+    is_goal = ink.tint[rows, columns] > GOAL_TINT * ink.darkness[rows, columns]
     is_taken = np.zeros(len(at), bool)
     for run in fitted.runs:
         carrier, fringe = run.stroke.carrier, fringe_of(run.width)
-        is_near = np.abs(carrier.offset(at)) < fringe
+        aside = np.abs(carrier.offset(at))
+        is_near = aside < fringe
+        if run.tone != Tone.GOAL:  # a goal that hugs a given makes it seem wider
+            is_near &= ~is_goal | (aside < ink.width / 2 + 1 / 2)
         is_taken |= is_near if carrier.radius else is_near & run.reaches(at, fringe + 1)
     for dot in fitted.dots:
         is_taken |= np.abs(at - dot.at) < dot.radius + DOT_FRINGE + dot.error

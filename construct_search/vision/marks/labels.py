@@ -114,6 +114,8 @@ def with_words(layout: Layout, words: Sequence[Word]) -> Measured:
     words = [_as_capital(word, layout) for word in words]
     figure, used = _named(layout, words)
     for word in (word for n, word in enumerate(words) if n not in used):
+        if any(w.text == "?" and _distance(word, w.patch.middle) < 1 for w in words):
+            continue  # part of it touched a stroke, and half a number is another number
         angle, length = DEGREES.fullmatch(word.text), LENGTH.fullmatch(word.text)
         if angle and (wedge := _angle_for(word, Fraction(angle[1]), layout)):
             figure = figure._replace(angles=_with_angle(figure.angles, wedge, Fraction(angle[1])))
