@@ -7,9 +7,11 @@ from typing import NamedTuple
 import numpy as np
 from jaxtyping import Int
 
+from construct_search.geometry.tolerances import SAME_PLACE
 from construct_search.search.planner.candidates import (
     CIRCLE,
     CROSSING,
+    KNOWN,
     LINE,
     MAX_INPUTS,
     POINT,
@@ -117,8 +119,11 @@ class Library:
         return self.curves[self.all.kind[self.curves] >= LINE]
 
     def cheapest_spans(self, spans: Uses, count: int) -> Uses:
-        """Pairs of points at different distances."""
-        costs = self.all.cost[spans].sum(1) + self.rng.random(len(spans))
+        """Pairs of points at different distances. Those along a known line come first."""
+        known = self.all.take(self.lines[self.all.tool[self.lines] == KNOWN])
+        on = known.offsets(self.all.a[spans.ravel()]) < SAME_PLACE
+        costs = self.settings.thrift * self.all.cost[spans].sum(1) + self.rng.random(len(spans))
+        costs += ~(on[::2] & on[1::2]).any(1)
         best, _ = cheapest_of_each(quantised(self.lengths(spans)), costs)
         return spans[best[np.argsort(costs[best])[:count]]]
 

@@ -15,16 +15,19 @@ from construct_search.search.planner.keys import (
     RIGHT_ANGLE,
     Indices,
     Lookup,
+    Table,
     direction_keys,
     pairs_in_rows,
     quantised,
 )
 from construct_search.search.planner.library import CARRIED_LENGTHS, Library, Uses, tuples
-from construct_search.search.planner.tools import TOOLS
+from construct_search.search.planner.tools import FACTORS, TOOLS
 
 CENTERS = 48  # the cheapest points, from which the distance to every other is taken
 CARRIED_ENDS = 200  # of those others, the ones whose distance may also be carried elsewhere
+ENLARGED_CENTERS = 24
 DIRECTIONS = 200
+PLAIN_LENGTHS, MANY_LENGTHS = 48, 200
 OF_TWO_LENGTHS = ("sum", "difference", "hypotenuse", "leg", "geometric_mean")
 
 Hit = tuple[str, Indices, Uses]  # a tool, some aims, and for each the inputs that reach it
@@ -35,6 +38,7 @@ class Router:
 
     def __init__(self, library: Library, spans: Uses, with_arithmetic: bool) -> None:
         self.library, rows = library, library.all
+        self.with_arithmetic = with_arithmetic
         self.lines = library.lines[:DIRECTIONS]
         lines = rows.take(self.lines)
         self.directions = Lookup(direction_keys(lines.b - lines.a), lines.cost)
@@ -45,16 +49,24 @@ class Router:
         self.radius = Lookup(quantised(np.nan_to_num(sizes)), costs)
 
     def _arithmetic(self, spans: Uses) -> list[tuple[str, Uses]]:
+        """Every operation on the plainest lengths, and one of them on many more."""
         library = self.library
-        spans = library.cheapest_spans(spans, 3 * CARRIED_LENGTHS)
-        spans = spans[np.argsort(-library.lengths(spans))]
-        two = spans[np.stack(np.triu_indices(len(spans)), 1)].reshape(-1, 4)
+
+        def pairs(spans: Uses, count: int) -> Uses:
+            spans = library.cheapest_spans(spans, count)
+            spans = spans[np.argsort(-library.lengths(spans))]
+            return spans[np.stack(np.triu_indices(len(spans)), 1)].reshape(-1, 4)
+
+        plain, about = pairs(spans, PLAIN_LENGTHS), tuples(library.points[:CENTERS], library.focus)
+        uses = [(name, plain) for name in OF_TWO_LENGTHS]
+        uses.append(
+            (library.rng.choice(OF_TWO_LENGTHS), pairs(np.vstack([spans, about]), MANY_LENGTHS))
+        )
+        powers = tuples(library.points[:CENTERS], library.focus, library.focus)
+        uses.append(("geometric_mean", powers[powers[:, 1] < powers[:, 2]][:, [0, 1, 0, 2]]))
         few = library.cheapest_spans(spans, CARRIED_LENGTHS)
-        three = few[tuples(*[np.arange(len(few))] * 3)].reshape(-1, 6)
-        about = tuples(library.points[:CENTERS], library.focus, library.focus)
-        powers = about[about[:, 1] < about[:, 2]][:, [0, 1, 0, 2]]
-        uses = [(name, two) for name in OF_TWO_LENGTHS]
-        uses += [("geometric_mean", powers), ("fourth_proportional", three)]
+        three = tuples(*[np.arange(len(few))] * 3)
+        uses.append(("fourth_proportional", few[three[three[:, 0] <= three[:, 1]]].reshape(-1, 6)))
         return [(name, some) for name, some in uses if name in library.settings.prices]
 
     def _sizes(self, entry: tuple[str, Uses]) -> tuple[Costs, Costs]:
@@ -62,8 +74,8 @@ class Router:
         lengths = [library.lengths(ends[:, k : k + 2]) for k in range(0, ends.shape[1], 2)]
         with np.errstate(all="ignore"):
             sizes = (TOOLS[name].radius or np.positive)(*lengths)
-        price = library.settings.prices.get(name, 0)
-        return sizes, library.all.cost[ends].sum(1) + price * len(lengths)
+        price, costs = library.settings.prices.get(name, 0), library.all.cost
+        return sizes, sum(costs[column] for column in ends.T) + price * len(lengths)
 
     def _by_direction(self, offsets: Places, is_apart: np.ndarray) -> Iterator[Hit]:
         keys, points = direction_keys(offsets), self.library.points
@@ -79,11 +91,30 @@ class Router:
         keys, points = np.where(is_apart, quantised(distances), -1), self.library.points
         aims, pairs = next(pairs_in_rows(keys << 1, is_apart))
         yield "perpendicular_bisector", aims, points[pairs]
+        yield from self._with_radius(keys)
+
+    def _with_radius(self, keys: Table) -> Iterator[Hit]:
+        """The circles with these radii, about the library's first points."""
         aims, centers, entries = self.radius.find(keys)
         for name, ends in self.radii:
             is_here = (entries >= 0) & (entries < len(ends))
-            yield name, aims[is_here], np.c_[points[centers[is_here]], ends[entries[is_here]]]
+            about = self.library.points[centers[is_here]]
+            yield name, aims[is_here], np.c_[about, ends[entries[is_here]]]
             entries = entries - len(ends)
+
+    def _enlarged(self, distances: Costs) -> Iterator[Hit]:
+        """A radius that is a simple multiple of one in the table."""
+        library, factors = self.library, np.array([*FACTORS.values()])
+        radii = distances[:, :ENLARGED_CENTERS] / factors[:, None, None]
+        found, inner = [np.empty(0, int)], []
+        for name, rows, uses in self._with_radius(quantised(np.vstack([*radii]))):
+            circles, good = library.applied(name, uses)
+            found.append(rows[good])
+            inner.append(circles)
+        which, aims = np.divmod(np.concatenate(found), len(distances))
+        added = library.add(joined(inner))
+        for k, name in enumerate(FACTORS):
+            yield name, aims[which == k], added[which == k, None]
 
     def _circles(self, distances: Costs) -> Iterator[Hit]:
         """About a cheap point through any other, and about any point through a cheap one."""
@@ -103,6 +134,7 @@ class Router:
         distances = np.sqrt(offsets.real**2 + offsets.imag**2)
         is_apart = distances > DISTINCT
         hits = [*self._by_direction(offsets, is_apart), *self._by_distance(distances, is_apart)]
+        hits += self._enlarged(distances) if self.with_arithmetic else []
         owners, curves = [], []
         for name, some, uses in (*hits, *self._circles(distances)):
             if owners and not len(some):

@@ -1,6 +1,9 @@
 """The planner's tools: each as a formula for many uses at once, and as a method for the pen."""
 
+import itertools
+import math
 from collections.abc import Callable, Collection
+from fractions import Fraction
 from functools import partial
 from inspect import signature
 from typing import NamedTuple
@@ -16,6 +19,7 @@ from construct_search.geometry.tolerances import DISTINCT
 from construct_search.model.tools import NAMED_TOOLS
 from construct_search.search.planner.candidates import CIRCLE, LINE, Costs, Places
 
+MAX_TERM = 6  # of a ratio by which a length is enlarged
 Ends = tuple[Places, Places]  # two points of a line, or a circle's centre and a point on it
 
 
@@ -90,6 +94,24 @@ def _arithmetic(
     return Tool(CIRCLE, formula, _plain(draw), parts, lengths, radius)
 
 
+def _enlargement(square: Fraction) -> Tool:
+    """The circle about a circle's centre whose area is so many times as large."""
+    root = Fraction(math.isqrt(square.numerator), math.isqrt(square.denominator))
+    is_root = root**2 != square
+    factor = square if is_root else root
+
+    def formula(circle: Ends) -> Ends:
+        return circle[0], circle[0] + (circle[1] - circle[0]) * math.sqrt(square)
+
+    def draw(pen: Pen, circle: Node) -> Node:
+        axis = NumberLine(pen, *circles.radius_of(pen, circle))
+        scaled = axis.rational(factor)
+        return pen.circle(axis.zero, axis.sqrt(scaled) if is_root else scaled)
+
+    parts = ("line", "circle", "circle") + ("circle", "line", "parallel") * (factor.denominator > 1)
+    return Tool(CIRCLE, formula, _plain(draw), parts + _SQUARE * is_root)
+
+
 _MIDPOINT = ("perpendicular_bisector", "line")
 _INVERSE = ("line", "line", "circle", "line")
 _SQUARE = ("line", "perpendicular", "circle", "compass")
@@ -162,6 +184,10 @@ TOOLS = {
         lambda x, y, z: x * y / z, NumberLine.proportional, 3, *_CARRY, "line", "parallel", "circle"
     ),
 }
+_RATIOS = {Fraction(*terms) for terms in itertools.permutations(range(1, MAX_TERM + 1), 2)}
+_SQUARES = [*sorted(ratio**2 for ratio in _RATIOS), *map(Fraction, ("2", "1/2", "3", "1/3"))]
+FACTORS = {f"times the root of {square}": math.sqrt(square) for square in _SQUARES}
+TOOLS |= zip(FACTORS, map(_enlargement, _SQUARES), strict=True)
 NAMES = tuple(TOOLS)
 
 
