@@ -66,7 +66,9 @@ class Attempt:
         self.measured = [node for node in measured if node.is_point]
         self.base = [node for node in pen.given.values() if node not in measured]
         curves = [node for node in self.base if not node.is_point]
-        self.base += start.crossings(pen, curves)
+        self.base += start.crossings(
+            pen, [pair for pair in task.meeting if task.measures.isdisjoint(pair)]
+        )
         picked = [*start.free_points(pen, curves, style.prices, style.free_points, rng)]
         self.centers = start.centers(pen, curves) if "circumcircle" in style.prices else []
         self.base += self.centers
@@ -178,7 +180,9 @@ class Attempt:
         if self.style.is_hasty and not self.idle and self._adopt_reached(view, router):
             return True
         bridges = self._analyse(view, router)
-        if self.idle and self.rng.random() < CHANCE:
+        if self.idle > 2 * bool(self.images) and self.rng.random() < CHANCE * (
+            1 + bool(self.measured)
+        ):
             self._imagine(router)
         self.idle = 0 if self._adopt_reached(view, router) else self.idle + 1
         if self.idle:

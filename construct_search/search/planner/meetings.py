@@ -41,7 +41,8 @@ def _blocks(library: Library, first: Indices, second: Indices) -> Iterator[Block
     ranks = settings.thrift * bits_in(f.needs | g.needs) + library.appeal(f) + library.appeal(g)
     if settings.risk and np.ndim(half):
         in_focus = library.all.a[library.focus]
-        ranks += settings.risk * ~_must_meet(library.all.take(first), g, in_focus)
+        ranks += np.where(_must_meet(library.all.take(first), g, in_focus), 0, settings.risk)
+        is_real &= np.isfinite(ranks)
     for at in (middle + half, middle - half) if np.ndim(half) else (middle,):
         is_kept = is_real & (first[:, None] != second)
         for curves in (f, g):

@@ -20,7 +20,7 @@ from construct_search.search.planner.tools import prices_in_moves
 
 FREE_POINTS = 8  # at most, unless the user says otherwise
 MAX_ROUNDS = 48
-RISKS = (2.0, 5.0, 9.0)  # for a family
+RISKS = (np.inf, np.inf, 5.0, 2.0)  # for a family
 PATIENCES = (3, 6, 12)
 EAGERNESS, NOISE = 2.0, 0.5  # at most, in uses of a typical tool
 
@@ -37,7 +37,7 @@ def _style(
         is_hasty=not turn,
         eagerness=rng.uniform(0, EAGERNESS * typical) if turn else MAX_CURVES,
         patience=rng.choice(PATIENCES) if turn else PATIENCES[1],
-        risk=rng.choice(RISKS) if is_family else 0.0,
+        risk=RISKS[turn % len(RISKS)] if is_family else 0.0,
         noise=NOISE * typical,
     )
 

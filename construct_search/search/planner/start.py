@@ -17,11 +17,11 @@ MOST_IN_PLANE = 2  # free points
 MOST_RELATED = 3  # given circles, and other givens, whose landmarks are taken
 
 
-def crossings(pen: Pen, curves: Sequence[Node]) -> list[Node]:
-    """Where the given curves meet."""
+def crossings(pen: Pen, pairs: Sequence[tuple[str, str]]) -> list[Node]:
+    """Where some pairs of given curves meet."""
     return [
         pen.draw(pen.meet(f, g, at))
-        for f, g in itertools.combinations(curves, 2)
+        for f, g in ((pen.given[f], pen.given[g]) for f, g in pairs)
         for at in meeting_points(f.curve, g.curve, pen.scale)
     ]
 

@@ -4,9 +4,12 @@ import itertools
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from construct_search.geometry.crossings import carrier_meetings, covers
+import numpy as np
+
+from construct_search.geometry.crossings import carrier_meetings, chord, covers
 from construct_search.geometry.frame import Frame, frame_of
-from construct_search.geometry.shapes import Circle, Curve, Point, Shape, Straight, anchors
+from construct_search.geometry.shapes import Circle, Curve, Point, Shape, anchors, whole
+from construct_search.geometry.tolerances import NEAR
 from construct_search.model.expressions import (
     Call,
     Expression,
@@ -16,8 +19,11 @@ from construct_search.model.expressions import (
     shapes_in,
     value_of,
 )
+from construct_search.model.family import members
+from construct_search.model.formulas import formulas_of
 from construct_search.model.statement import Statement, evaluate
 from construct_search.search.planner.library import REACH
+from construct_search.verification.generality import LEARNED_ON, REPORTED
 
 MAX_SUBGOALS = 64
 
@@ -31,6 +37,7 @@ class Task(NamedTuple):
     subgoals: tuple[Shape, ...]
     figure: tuple[Shape, ...]  # the unknown points of this solution
     relatives: tuple[tuple[Shape, ...], ...]  # and the same points of each other one
+    meeting: tuple[tuple[str, str], ...]  # the given curves that meet in every figure
     measures: frozenset[str]  # givens that stand for a length, and whose place does not matter
 
 
@@ -47,11 +54,6 @@ def solved_figure(statement: Statement, places: Places) -> list[Shape]:
     mentioned = dict.fromkeys(part for e in _expressions(statement) for part in parts(e))
     found = (value_of(part, values, places) for part in mentioned if isinstance(part, Name | Call))
     return [shape for shape in shapes_in([*found]) if isinstance(shape, Point | Curve)]
-
-
-def whole(shape: Shape) -> Shape:
-    """A shape, extended if it is a segment or a ray."""
-    return Straight("line", shape.a, shape.b) if isinstance(shape, Straight) else shape
 
 
 def novel(shapes: Iterable[Shape], old: Iterable[Shape]) -> tuple[Shape, ...]:
@@ -117,6 +119,25 @@ def _measures(statement: Statement, given: Mapping[str, Shape]) -> frozenset[str
     return frozenset(itertools.chain(*alone))
 
 
+def _meeting(statement: Statement) -> tuple[tuple[str, str], ...]:
+    curves = [name for name, shape in statement.problem.given.items() if isinstance(shape, Curve)]
+    pairs = tuple(itertools.combinations(curves, 2))
+    if not pairs or not statement.is_family:
+        return pairs
+    given = formulas_of(statement).figures(members(statement, LEARNED_ON + REPORTED)).given
+
+    def always_meet(f: Curve, g: Curve) -> bool:
+        with np.errstate(all="ignore"):
+            middle, half, margin = chord(f, g)
+            rooms = [
+                [margin, *f.clearances(at), *g.clearances(at)]
+                for at in (middle + half, middle - half)
+            ]
+        return bool((np.min(rooms, 1) > -NEAR).any(0).all())
+
+    return tuple((f, g) for f, g in pairs if always_meet(given[f], given[g]))  # type: ignore[arg-type]
+
+
 def task_of(statement: Statement, goal: Sequence[Shape]) -> Task:
     """The task of reaching some objects of a statement's usual figure."""
     frame = frame_of([*statement.problem.given.values()], statement.problem.goals[0])
@@ -138,4 +159,4 @@ def task_of(statement: Statement, goal: Sequence[Shape]) -> Task:
     subgoals = novel(with_crossings(unknown, placed), [*given.values(), *required])[:MAX_SUBGOALS]
     figure, *relatives = (_corresponding(figure, figures[0], placed) for figure in figures)
     alike = tuple(relative for relative in relatives if len(relative) == len(figure))
-    return Task(frame, given, required, subgoals, figure, alike, measures)
+    return Task(frame, given, required, subgoals, figure, alike, _meeting(statement), measures)
