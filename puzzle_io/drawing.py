@@ -70,6 +70,7 @@ class Label:
     colour: str
     centred: bool = True
     halo: bool = False  # of white, which keeps it legible over lines
+    degrees: float = 0.0  # by which it is turned, from +x towards +y
 
 
 @dataclass(frozen=True)
@@ -143,6 +144,8 @@ def _text(label: Label) -> str:
     style = f'font-size="{label.size:g}" fill="{label.colour}"'
     if label.centred:
         style += ' text-anchor="middle"'
+    if label.degrees:
+        style += f' transform="rotate({label.degrees:.1f} {label.at.real:.1f} {label.at.imag:.1f})"'
     if label.halo:
         style += f' stroke="#ffffff" stroke-width="{HALO * label.size:g}" paint-order="stroke"'
     return f"<text {place} {style}>{as_text(label.text)}</text>"

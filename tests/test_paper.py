@@ -84,7 +84,8 @@ def test_a_sheet_has_every_move_and_a_worksheet_only_the_givens(prints, name):
         words = "".join(page.words for page in pages)
         assert len(pages) <= 3 and all(re.search(r"\d\.[A-Z]", page.words) for page in pages)
         assert words.startswith(squeezed(f"{construction.title} Given the"))
-        assert all(squeezed(line) in words for line in numbered_steps(construction))
+        lines = [squeezed(line).removeprefix("Why:") for line in numbered_steps(construction)]
+        assert all(line in words for line in lines)
     for (page,) in prints(files["{}-worksheet.html"]):
         assert "Assumed:Aisnot<B>." in page.words
     names = re.findall(r">(\w+)</text>", files["{}-worksheet.html"])

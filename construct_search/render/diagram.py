@@ -1,6 +1,7 @@
 """Draws shapes and their names in a frame."""
 
 import cmath
+import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -8,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from construct_search.geometry.shapes import Circle, Point, Shape, Straight, anchors, moved
-from construct_search.render.naming import SAMPLE_SPACING, Places, name_places
+from construct_search.render.naming import LETTER_WIDTH, SAMPLE_SPACING, Places, name_places
 from puzzle_io.drawing import Dot, Drawing, Label, Mark, Ring, Stroke
 
 GIVEN, GOAL = "#000000", "#1446e0"
@@ -28,12 +29,22 @@ class Arc:
     def path(self, step: float = ARC_STEP) -> Places:
         """Places along it, at most `step` radians apart."""
         spoke = self.middle - self.center
-        half = abs(cmath.phase((self.end - self.center) / spoke))
+        half = abs(cmath.phase((self.end - self.center) * spoke.conjugate()))
         count = 1 + int(half / step)
         return self.center + spoke * np.exp(np.arange(-count, count + 1) * (1j * half / count))
 
 
-Piece = Shape | Arc
+@dataclass(frozen=True)
+class Inscription:
+    """Words with their middle at one place, which run in a direction."""
+
+    at: complex
+    along: complex
+    text: str
+    size: float
+
+
+Piece = Shape | Arc | Inscription
 
 
 class Item(NamedTuple):
@@ -72,6 +83,8 @@ def extremes(piece: Piece) -> Iterable[complex]:
     match piece:
         case Arc():
             return piece.path()
+        case Inscription(at):
+            return [at]
         case Circle(center, radius):
             return [center + radius * direction for direction in (1, 1j, -1, -1j)]
     return anchors(piece)
@@ -95,6 +108,8 @@ def path_of(shape: Piece, corner: complex) -> Places:
             return np.array([at])
         case Arc():
             return shape.path()
+        case Inscription(at, along, text, size):
+            return at + along * LETTER_WIDTH * size * len(text) * np.array([-1, 1]) / 2
         case Circle(center, radius):
             half = np.pi * min(1, reach / (2 * radius))  # a chord is at least 2 / π of its arc
             return center + radius * np.exp(
@@ -119,6 +134,9 @@ def mark_of(piece: Piece, corner: complex, colour: str, width: float, dashed: bo
     """One piece, in a frame whose far corner is `corner`."""
     if isinstance(piece, Point):
         return Dot(piece.at, DOT + width, colour)
+    if isinstance(piece, Inscription):
+        degrees = math.degrees(cmath.phase(piece.along))
+        return Label(piece.at, piece.text, piece.size, colour, halo=True, degrees=degrees)
     if isinstance(piece, Circle):
         return Ring(piece.center, piece.radius, colour, width, dashed=dashed)
     path = piece.path() if isinstance(piece, Arc) else path_of(piece, corner)[[0, -1]]

@@ -9,11 +9,13 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from construct_search.geometry.shapes import Circle, Point, Shape, Straight, kind_of
+from construct_search.geometry.crossings import covers
+from construct_search.geometry.shapes import Circle, Point, Shape, Straight, anchors, kind_of
 from construct_search.model.construction import Construction
 from construct_search.render.diagram import GIVEN, GOAL, Arc, Piece
 from construct_search.render.extents import Extent, extents_of, pieces_of, places_in
 from construct_search.render.marks import Mark, marks_of
+from construct_search.render.measures import Stated, measures_of
 
 GOAL_RING = 0.5  # in ems: a goal point is ringed, so that it stands out without colour
 MOST_NAMES = 40  # of steps in a finished figure; any more would hide it
@@ -29,7 +31,7 @@ class Look(NamedTuple):
 
 # In the order of painting. The goal differs from the rest in width as well as in colour.
 LOOKS = {
-    "compass": Look("#f3b48c", 0.9, "", dashed=True),
+    "compass": Look("#eb9a66", 0.9, "", dashed=True),
     "unreached": Look("#6f8bea", 1.8, "", dashed=True),
     "helper": Look("#7d848b", 1.0, "#555b61"),
     "answer": Look("#7d848b", 1.0, GOAL),
@@ -64,7 +66,9 @@ class Draft:
         for part in parts:
             names |= {*part.inputs, part.result}
         is_plain = not parts and len(steps) <= MOST_NAMES
-        return frozenset(self.construction.objects if is_plain else names)
+        return (
+            frozenset(self.construction.objects if is_plain else names) - self.construction.implied
+        )
 
     def sides_among(self, names: Collection[str]) -> frozenset[str]:
         """The names that two points among `names` spell out already, as A and B do AB."""
@@ -89,7 +93,7 @@ class Draft:
         return [max(k - first, -1) for k in (*range(len(names)), *reaching)]
 
     @functools.cached_property
-    def marks(self) -> list[Mark]:
+    def marks(self) -> list[Mark | Stated]:
         construction = self.construction
         index = {name: k for k, name in enumerate(construction.objects)}
         shapes = _as_drawn(
@@ -103,7 +107,19 @@ class Draft:
             *((k,) for k in stated if kind_of(shapes[k]) == "segment"),
             *((index[a], index[b]) for a, b in pairs if shapes[index[a]] != shapes[index[b]]),
         ]
-        return marks_of(shapes, {*stated, *results}, spans, construction.scale)
+        marks = marks_of(shapes, {*stated, *results}, spans, construction.scale)
+        if not construction.statement:
+            return [*marks]
+        points = [index[name] for name in places_in(construction.shown)]
+        anchoring = {k: shapes[k] for k in (*points, *stated)}
+        return [*marks, *measures_of(construction.statement, construction.goal, anchoring)]
+
+    @functools.cached_property
+    def corners(self) -> list[bool]:
+        """Which of the goal's objects are only the ends of its segments, and need no ring."""
+        goal, scale = self.construction.goal, self.construction.scale
+        ends = [Point(at) for shape in goal if kind_of(shape) == "segment" for at in anchors(shape)]
+        return [any(covers(end, shape, scale) for end in ends) for shape in goal]
 
     @functools.cached_property
     def bare_elements(self) -> list[Element]:
@@ -139,7 +155,11 @@ class Draft:
                 self._object(name, step, pieces[name]),
                 *_compass(shape, pieces[name], step),
             ]
-        for step, shape in zip(self.steps[len(objects) :], goal, strict=True):
+        for step, shape, is_corner in zip(
+            self.steps[len(objects) :], goal, self.corners, strict=True
+        ):
+            if is_corner:
+                continue
             drawn = Circle(shape.at, GOAL_RING * em) if isinstance(shape, Point) else shape
             elements.append(Element((drawn,), step, ("unreached", "goal", "goal")))
         shapes = _as_drawn(objects, pieces, goal)

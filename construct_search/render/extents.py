@@ -18,7 +18,7 @@ from construct_search.model.construction import Construction
 from construct_search.model.steps import Step
 from construct_search.render.diagram import Arc, Piece
 
-OVERSHOOT = 1.3  # past the last point, in ems: the height of a name
+OVERSHOOT, ARC_OVERSHOOT = 1.3, 1.8  # past the last point, in ems: the height of a name
 ONE_SWEEP = math.radians(100)  # two points this near on a circle are joined by one arc
 
 
@@ -37,14 +37,18 @@ def _stretch(line: Straight, points: Sequence[complex], overshoot: float) -> Str
     return Straight("segment", start, end)
 
 
+def arc_between(circle: Circle, u: complex, v: complex, beyond: complex = 1) -> Arc:
+    """The shorter way between two directions from the centre, and a turn `beyond` each."""
+    middle = unit(u + v)
+    half, spoke = u / middle, circle.radius * middle
+    turn = (half.real + 1j * abs(half.imag)) * beyond
+    return Arc(circle.center, circle.center + spoke, circle.center + spoke * turn)
+
+
 def _arc(circle: Circle, p: complex, q: complex, overshoot: float) -> Arc:
     u, v = ((at - circle.center) / circle.radius for at in (p, q))
-    middle = unit(u + v)
-    half = u / middle
     slope = overshoot / (2 * circle.radius + 3 * overshoot)  # less on a small circle
-    turn = (half.real + 1j * abs(half.imag)) * (1 + 1j * slope) / (1 - 1j * slope)
-    spoke = circle.radius * middle
-    return Arc(circle.center, circle.center + spoke, circle.center + spoke * turn)
+    return arc_between(circle, u, v, (1 + 1j * slope) / (1 - 1j * slope))
 
 
 def pieces_of(
@@ -76,13 +80,15 @@ def _joined(circle: Circle, points: Mapping[str, complex]) -> tuple[tuple[str, s
 class _Drafter:
     def __init__(self, construction: Construction, notable: Collection[str]) -> None:
         self.objects, self.scale = construction.objects, construction.scale
-        self.places = places_in(self.objects)
+        self.places = places_in(construction.shown)
         self.order = {name: k for k, name in enumerate(self.objects)}
         self.notable = [name for name in self.places if name in notable]
         reached = zip(construction.reaching, construction.goal, strict=True)
         self.sides = {name for name, want in reached if kind_of(want) == "segment"}
+        midpoints = [part.result for part in construction.parts if part.tool == "midpoint"]
+        self.centres = midpoints if construction.parts else self.places  # of circles on diameters
         self.users: dict[str, list[Step]] = defaultdict(list)
-        for step in construction.steps:
+        for step in (step for step in construction.steps if not step.is_implied):
             for name in step.inputs:
                 self.users[name].append(step)
 
@@ -100,14 +106,22 @@ class _Drafter:
     def circle(self, step: Step, circle: Circle) -> Extent:
         users = self.users[step.id]
         marked, through = self.on(circle, [u.id for u in users]), self.on(circle, step.inputs)
-        if not marked or any(self.has_diameter_at(step, circle, at) for at in through.values()):
+        if any(self.has_diameter_at(step, circle, at) for at in through.values()):
             return Extent()
+        if not marked:  # it is there to show which known points it passes through
+            known = self.on(circle, self.notable)
+            return Extent(arcs=_joined(circle, known) if len(known) > 1 else ())
         # An arc that cuts a line once starts where the compass was set, as on an angle's arms.
         cuts_a_line = any(isinstance(self.objects[name], Straight) for name in users[0].inputs)
-        return Extent(arcs=_joined(circle, marked | through if cuts_a_line else marked))
+        return Extent(
+            arcs=_joined(circle, marked | through if cuts_a_line else marked),
+            overshoot=ARC_OVERSHOOT,
+        )
 
     def has_diameter_at(self, step: Step, circle: Circle, at: complex) -> bool:
         """Thales' circle is drawn whole, since the class must see it as a circle."""
+        if step.inputs[0] not in self.centres:
+            return False
         opposite = Point(2 * circle.center - at)
         earlier = (name for name in self.notable if self.order[name] < self.order[step.id])
         return any(covers(self.objects[name], opposite, self.scale) for name in earlier)
@@ -116,7 +130,7 @@ class _Drafter:
 def extents_of(construction: Construction, notable: Collection[str]) -> dict[str, Extent]:
     """The extent of each step's curve. A line also reaches the `notable` points on it."""
     drafter, extents = _Drafter(construction, notable), {}
-    for step in construction.steps:
+    for step in (step for step in construction.steps if not step.is_implied):
         match construction.objects[step.id]:
             case Straight("line") as line:
                 extents[step.id] = drafter.line(step, line)

@@ -66,6 +66,18 @@ def _is_spelt_out(point: str, construction: Construction) -> bool:
     )
 
 
+def _origins(construction: Construction) -> dict[str, str]:
+    """The point that each ray starts from, unless the ray's name tells."""
+    given, scale = construction.given, construction.scale
+    return {
+        name: point
+        for name, shape in given.items()
+        for point in places_in(given)
+        if kind_of(shape) == "ray" and point not in name
+        if covers(given[point], Point(*anchors(shape)), scale)
+    }
+
+
 def _whereabouts(name: str, point: Point, construction: Construction) -> str:
     given, scale = construction.given, construction.scale
     for other, shape in given.items():
@@ -107,11 +119,14 @@ def givens_in_words(construction: Construction) -> str:
     """Polygons first, then the objects that need no more than a name, and then the others."""
     polygons, defined = [*_polygons(construction)], _definitions(construction)
     told = {name for _, names in polygons for name in names}
+    origins = _origins(construction)
+    told |= {*origins.values()}
     plain, described = {}, []
     for name, shape in construction.given.items():
         if name in told or (isinstance(shape, Point) and _is_spelt_out(name, construction)):
             continue
         place = _whereabouts(name, shape, construction) if isinstance(shape, Point) else ""
+        place = f"the ray {name} from {origins[name]}" if name in origins else place
         if words := defined.get(name, place):
             described.append(words)
         else:

@@ -68,7 +68,8 @@ def _is_square(f: Straight, g: Straight) -> bool:
 
 def _right_angles(lines: dict[int, Straight], scale: float) -> list[RightAngle]:
     found: list[tuple[Point, RightAngle]] = []
-    for (j, f), (k, g) in itertools.combinations(lines.items(), 2):
+    goal_first = reversed(lines.items())  # so that a square lies inside a polygon's corner
+    for (j, f), (k, g) in itertools.combinations(goal_first, 2):
         if not _is_square(f, g):
             continue
         corner = Point(chord(f, g).middle)

@@ -6,19 +6,17 @@ from fractions import Fraction
 from typing import cast
 
 from construct_search.geometry.shapes import Point, Shape, kind_of
-from construct_search.model.expressions import Call, Expression, Handle, Name, value_of
+from construct_search.model.expressions import Call, Expression, Handle, Name, rational, value_of
 from construct_search.model.statement import Condition, Statement, evaluate
 from construct_search.render.words import listed, polygon_noun
 
 # Any other function reads as "the NAME of ARGUMENTS".
 _TEMPLATES = {
-    "angle": "the ray from {1} at {2}° to {1}{0}",
+    "angle": "the ray from {1} that makes {2}° with {1}{0}",
     "angle_bisector": "the bisector of the angle {0}{1}{2}",
     "angle_size": "angle {0}{1}{2}",
     "bisector": "the bisector of the angle between {0} and {1}",
     "cm": "{0} cm",
-    "offset": "a parallel to {0} at a distance of {1}",
-    "px": "{0} pixels",
     "center": "the centre of {0}",
     "circumcircle": "the circumcircle of the triangle {0}{1}{2}",
     "cos": "cos {0}°",
@@ -30,10 +28,12 @@ _TEMPLATES = {
     "inscribed_polygon": "the regular polygon of {2} sides with centre {0} and a corner at {1}",
     "intersection": "a point where {0} meets {1}",
     "line": "the line through {0} and {1}",
+    "offset": "a parallel to {0} at a distance of {1}",
     "orthocenter": "the orthocentre of {0}, {1} and {2}",
     "parallel": "the parallel to {1} through {0}",
     "perpendicular": "the perpendicular to {1} through {0}",
     "perpendicular_bisector": "the perpendicular bisector of {0}{1}",
+    "px": "{0} pixels",
     "ray": "the ray from {0} through {1}",
     "ray_along": "the ray from {0} along {1}",
     "reflect": "the reflection of {0} in {1}",
@@ -78,6 +78,8 @@ class Phraser:
                 return f"{float(expression):.10g}".replace("-", "−")
             case Name(name) | Handle(name):
                 return name
+            case Call("/") if (ratio := rational(expression, {})) is not None:
+                return str(ratio) if precedence <= _OPERATORS["/"][1] else f"({ratio})"
             case Call(function, (left, right)) if function in _OPERATORS:
                 sign, own = _OPERATORS[function]
                 is_fraction = function == "/" and isinstance(left, Fraction)
@@ -125,6 +127,10 @@ class Phraser:
             case "line" | "ray" | "segment" | "polygon", _ if are_named:
                 noun = polygon_noun(len(words)) if function == "polygon" else function
                 return f"the {noun} {''.join(words)}"
+            case "polygon", _:
+                return f"the {polygon_noun(len(words))} whose corners are {listed(words)}"
+            case "angle", (_, _, Call("angle_size")):
+                template = template.replace("{2}°", "an angle equal to {2}")
             case "regular_polygon" | "inscribed_polygon", (_, _, Fraction() as sides):
                 template = template.replace("regular polygon of {2} sides", _regular(int(sides)))
         if template and (are_named or not _RUN_TOGETHER.search(template)):

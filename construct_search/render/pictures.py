@@ -100,7 +100,7 @@ class Layout:
         seen = [(scene.look_of(element), element) for element in self.elements]
         seen = sorted((pair for pair in seen if pair[0] in order), key=lambda pair: order[pair[0]])
         marks = [self._mark(piece, look) for look, element in seen for piece in element.pieces]
-        marks.sort(key=lambda mark: isinstance(mark, Dot))
+        marks.sort(key=lambda mark: isinstance(mark, Dot | Label))
         inks = {e.name: LOOKS[look].ink for look, e in seen if e.name and scene.shows_name(e)}
         named = {name: path for name, path in self.named.items() if name in inks}
         paths = [self.paths[piece] for piece in _pieces(element for _, element in seen)]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from construct_search.model.construction import Construction
 from construct_search.model.steps import Step
 from construct_search.render.elements import Draft, Element
-from construct_search.render.words import heading, numbered_moves, reason
+from construct_search.render.words import conclusion, heading, numbered_moves, reason
 
 REMEMBERED = 40  # steps: in a longer construction, older ones are left out unless they are used
 
@@ -35,7 +35,9 @@ class Scene(NamedTuple):
 
 
 def _after(previous: Scene, steps: Sequence[Step], caption: str, part: int) -> Scene:
-    mentioned = dict.fromkeys(name for step in steps for name in (*step.inputs, step.id))
+    mentioned = dict.fromkeys(
+        name for step in steps if not step.is_implied for name in (*step.inputs, step.id)
+    )
     start, end = previous.end, previous.end + len(steps)
     return Scene(start, end, tuple(mentioned), caption, part=part, since=start - REMEMBERED)
 
@@ -43,7 +45,9 @@ def _after(previous: Scene, steps: Sequence[Step], caption: str, part: int) -> S
 def finished(draft: Draft, names_curves: bool = False) -> Scene:
     """The figure at the end, with nothing standing out but the goal."""
     construction = draft.construction
-    named = sorted(draft.notable if names_curves else construction.reaching)
+    answer = conclusion(construction)
+    told = [name for name in construction.reaching if f" {name}" in answer]
+    named = sorted(draft.notable if names_curves else told)
     sides = draft.sides_among(draft.notable)
     named = [name for name in named if name not in sides]
     return Scene(len(construction.steps), len(construction.steps), tuple(named))

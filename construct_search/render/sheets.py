@@ -125,7 +125,8 @@ def _steps(draft: Draft) -> str:
 def sheet(draft: Draft, task: Task) -> str:
     """The task, the finished figure, and every move with a picture."""
     figure = _large_figure(draft, task, SUMMARY_FRAME, finished(draft))
-    answer = _paragraphs("task", [task.answer]) + _paragraphs("key", [_KEY])
+    key = f"{_KEY} Those are not to scale." if task.centimetre else _KEY
+    answer = _paragraphs("task", [task.answer]) + _paragraphs("key", [key])
     return paper.printable(task.title, [_head(task) + figure + answer + _steps(draft)], _STYLE)
 
 

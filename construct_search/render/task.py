@@ -54,7 +54,9 @@ def _aim(statement: Statement) -> str:
     goal, phrase = statement.goals[0], Phraser(statement)
     sought = [e for e in goal if isinstance(e, Name) and e.name in statement.unknowns]
     unknowns = by_kind({e.name: phrase.shape_of(e) for e in sought}, "a")
-    words = listed([*unknowns, *(phrase(e) for e in goal if e not in sought)])
+    others = [phrase(e) for e in goal if e not in sought]
+    others = ["the other one" if text in others[:k] else text for k, text in enumerate(others)]
+    words = listed([*unknowns, *others])
     if conditions := _stated(statement.conditions, phrase):
         words += f" so that {conditions}"
     if definitions := _definitions(statement, phrase):
@@ -85,6 +87,8 @@ def task_of(construction: Construction, untitled: str) -> Task:
     if len(givens := _givens(construction)) > LONGEST_WORDS:
         givens = "the figure drawn in black"
     used = {step.op for step in construction.steps}
+    if "ruler" in used:  # it sets the compass, and serves as a straightedge
+        used = used - {"line"} | {"circle"}
     return Task(
         title=construction.title or untitled,
         words=f"Given {givens}, construct {aim}.",

@@ -16,7 +16,7 @@ _POLYGONS = {3: "triangle", 4: "quadrilateral", 5: "pentagon", 6: "hexagon", 8: 
 
 
 def listed(names: Sequence[str]) -> str:
-    """ "A", "A and B", "A, B and C"."""
+    """As in `A`, `A and B`, and `A, B and C`."""
     return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
 
 
@@ -32,7 +32,7 @@ def _by_side(step: Step, construction: Construction, is_first: bool) -> str:
         return f"on the {'right' if is_first else 'left'} as you go from {start} to {end}"
     shape = construction.objects[line]
     assert isinstance(shape, Straight)
-    points = {s.at: n for n, s in construction.objects.items() if isinstance(s, Point)}
+    points = {s.at: n for n, s in reversed([*construction.shown.items()]) if isinstance(s, Point)}
     ends = [points.get(shape.a), points.get(shape.b)][:: 1 if is_first else -1]
     if all(ends):
         return f"further in the direction from {ends[0]} to {ends[1]}"
@@ -58,9 +58,8 @@ def _which(step: Step, construction: Construction) -> str:
 
 def _proviso(step: Step) -> str:
     meetings = step.rule.meetings if isinstance(step.rule, Freedom) else ()
-    return f", placed so that {listed([f'{f} will meet {g}' for f, g in meetings])}" * bool(
-        meetings
-    )
+    provisos = [f"{f} will meet {g}" for f, g in meetings]
+    return f", placed so that {listed(provisos)}" if provisos else ""
 
 
 def _measure(step: Step) -> str:

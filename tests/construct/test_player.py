@@ -1,5 +1,6 @@
 import cmath
 import functools
+import math
 import random
 from dataclasses import replace
 
@@ -198,6 +199,19 @@ def test_a_tentative_crossing_changes_so_that_the_conditions_hold(player):
         is_same_side = ((p - a) / (b - a)).imag * ((x - a) / (b - a)).imag > 0
         assert notice in page.inner_text("#notice")
         assert is_same_side == (not page.inner_text("#notice")) == (not notice)
+
+
+def test_measures_stay_true_and_legible_in_a_turned_figure(player):
+    page = player(saved("triangle-asa"))
+    page.keyboard.press("End")
+    a, b = dots(page, "AB")
+    drag(page, "base 2", a - (b - a) * 1j ** (1 / 3))
+    a, b, c = dots(page, "ABC")
+    assert page.inner_text("#notice") == ""
+    assert abs(cmath.phase((c - a) / (b - a))) == pytest.approx(math.radians(50))
+    length = page.locator("#marks text:text-is('7 cm')")
+    assert abs(middle_of(length) - (a + b) / 2) < 30
+    assert length.evaluate("text => text.getCTM().a") > 0
 
 
 def test_a_relation_among_the_givens_survives_a_drag(player):

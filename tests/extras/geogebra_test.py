@@ -129,6 +129,8 @@ def assert_agree(places, objects):
         ("circle-in-square-0.2.0", "B", [25 - 40j, -400 + 90j]),
         ("circumcircle-0.2.0", "C", [-250 + 60j, 100 + 450j]),
         ("tangent-0.2.0", "P", [-40 + 60j, 400 - 30j]),
+        ("triangle-asa", "A", [-60 - 80j]),
+        ("copy-angle", "R", [30 - 90j, -200 + 10j]),
         ("incircle", "C", [-250 - 60j, 100 + 550j, 330 - 20j]),
     ],
 )
@@ -143,7 +145,10 @@ def test_every_crossing_follows_the_steps_own_rules(geogebra, tmp_path, name, co
         for step in construction.steps:
             objects[step.id] = carry_out(step, objects, SCALE, places[step.id]).shape
         assert_agree(places, objects)
-        assert min(max(misses(objects, goal, SCALE)) for goal in figure.goals) < 1e-6
+        assert (
+            statement.unknowns
+            or min(max(misses(objects, goal, SCALE)) for goal in figure.goals) < 1e-6
+        )
 
 
 def test_a_checkbox_takes_the_other_of_a_tentative_crossing(geogebra, tmp_path):

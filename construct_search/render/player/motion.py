@@ -17,7 +17,7 @@ from construct_search.model.replay import carry_out, curves_of
 from construct_search.model.statement import Statement, evaluate
 from construct_search.model.steps import Choice, Step
 from construct_search.model.vocabulary import Value
-from construct_search.render.diagram import Arc, Piece, box_of
+from construct_search.render.diagram import Arc, Inscription, Piece, box_of
 from construct_search.render.handles import givens_alone, handles_in, host_in
 from construct_search.verification.trials import COLLAPSED
 
@@ -41,6 +41,8 @@ def piece_rows(tape: Tape, piece: Piece) -> list[Json]:
             places = [center, radius]
         case Arc(center, middle, end):
             return ["arc", *(place_rows(tape, at) for at in (center, middle, end))]
+        case Inscription(at, along):
+            return ["words", *(place_rows(tape, place) for place in (at, at + along))]
     return [kind_of(piece), *(place_rows(tape, at) for at in places)]
 
 
@@ -116,9 +118,11 @@ class _Tracer:
         objects[step.id] = made.shape
         self.compared()
         cause = "do not meet" if step.op == "intersect" else "are the same point"
+        fault = f"{step.id} can't be made: {' and '.join(step.inputs)} {cause}"
+        is_hidden = self.construction.implied.intersection([step.id, *step.inputs])
         return {
             "margins": self.rows([made.margin, *(room for _, room in made.clearances)]),
-            "fault": f"{step.id} can't be made: {' and '.join(step.inputs)} {cause}",
+            "fault": "a length can't be carried over" if is_hidden else fault,
         }
 
     def apart(self, found: Mapping[str, Shape], given: Mapping[str, Shape]) -> Measure:

@@ -6,7 +6,7 @@ from importlib import resources
 
 from construct_search.geometry.tracing import Tape
 from construct_search.render import diagram, naming, pictures
-from construct_search.render.elements import LOOKS, Draft
+from construct_search.render.elements import LOOKS, Draft, Element
 from construct_search.render.player.motion import Json, motion_of, piece_rows, place_rows
 from construct_search.render.scenes import Scene, by_move, by_part, finished
 from construct_search.render.task import Task
@@ -42,14 +42,17 @@ def _scenes(draft: Draft, task: Task, scenes: list[Scene]) -> list[Json]:
     return [scene._asdict() for scene in (first, *scenes[1:], last)]
 
 
+def _element(tape: Tape, element: Element) -> Json:
+    texts = [piece.text for piece in element.pieces if isinstance(piece, diagram.Inscription)]
+    pieces = [piece_rows(tape, piece) for piece in element.pieces]
+    return element._asdict() | {"pieces": pieces, "text": "".join(texts)}
+
+
 def _guide(draft: Draft, task: Task) -> Json:
     construction, tape = draft.construction, Tape()
     motion = motion_of(construction, pictures.focus_of(draft), tape)
     em = tape.variable(0).real
-    elements = [
-        element._asdict() | {"pieces": [piece_rows(tape, piece) for piece in element.pieces]}
-        for element in draft.elements(motion.objects, motion.goal, em)
-    ]
+    elements = [_element(tape, e) for e in draft.elements(motion.objects, motion.goal, em)]
     return {
         "parts": _scenes(draft, task, by_part(construction)),
         "moves": _scenes(draft, task, by_move(construction)),

@@ -47,6 +47,8 @@ function samplesOf(piece, frame) {
     const ends = clipped(piece, frame);
     const count = countFor(apart(...ends));
     path = range(count + 1).map((k) => between(...ends, k / count));
+  } else if (kind === "words") {
+    path = [-1, -1 / 2, 0, 1 / 2, 1].map((reach) => polar(a, reach * em, heading(a, b)));
   } else if (kind !== "point") {
     const arc = kind === "arc" ? arcOf(piece) : [a, apart(a, b), 0, TURN / 2];
     path = around(...arc, countFor(2 * arc[1] * arc[3]));
@@ -54,8 +56,16 @@ function samplesOf(piece, frame) {
   return path.filter(([x, y]) => x > 0 && y > 0 && x < width && y < height);
 }
 
-function markOf(piece, { colour, width, dashed }, frame) {
+function textOf(textContent, [x, y], fill, { em }, turn = 0) {
+  const size = { "font-size": em, "stroke-width": guide.halo * em };
+  const transform = `rotate(${(360 * turn) / TURN} ${x} ${y})`;
+  const text = svgElement("text", { x, y: y + guide.baseline * em, fill, transform, ...size });
+  return Object.assign(text, { textContent });
+}
+
+function markOf(piece, { colour, width, dashed }, frame, text) {
   const [kind, a, b] = piece;
+  if (kind === "words") return textOf(text, a, colour, frame, heading(a, b));
   const scale = frame.em / guide.font;
   const circle = { cx: a[0], cy: a[1] };
   if (kind === "point") {
@@ -82,10 +92,7 @@ function labelsOf(drawn, scene, frame) {
   const places = namePlaces(own, [...paths.values()].flat(), frame);
   return named.flatMap(({ element: { name }, look }) => {
     if (!look || !places.has(name)) return [];
-    const [x, y] = places.get(name);
-    const size = { "font-size": frame.em, "stroke-width": guide.halo * frame.em };
-    const style = { x, y: y + guide.baseline * frame.em, fill: guide.looks[look].ink, ...size };
-    return Object.assign(svgElement("text", style), { textContent: name });
+    return textOf(name, places.get(name), guide.looks[look].ink, frame);
   });
 }
 
@@ -110,9 +117,9 @@ function paint(figure, scene, view, frame) {
   for (const [key, look] of Object.entries(guide.looks)) {
     for (const { element, pieces } of drawn.filter((some) => some.look === key)) {
       for (const piece of pieces) {
-        const mark = markOf(piece, look, frame);
+        const mark = markOf(piece, look, frame, element.text);
         Object.assign(mark.dataset, { look: key, name: element.name });
-        (piece[0] === "point" ? dots : curves).push(mark);
+        (["point", "words"].includes(piece[0]) ? dots : curves).push(mark);
       }
     }
   }

@@ -28,7 +28,7 @@ function extremes(piece) {
   const [kind, ...places] = piece;
   if (kind === "arc") return around(...arcOf(piece), ARC_CORNERS);
   if (kind === "circle") return around(places[0], apart(...places), 0, TURN / 2, 4);
-  return places.slice(0, { ray: 1, line: 0 }[kind]);
+  return places.slice(0, { ray: 1, words: 1, line: 0 }[kind]);
 }
 
 function viewOf(places, { width, height, em }, margin = guide.margin * em) {
