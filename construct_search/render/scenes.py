@@ -34,10 +34,11 @@ class Scene(NamedTuple):
         return element.name in self.mentioned or element.is_always_named
 
 
-def _after(previous: Scene, steps: Sequence[Step], caption: str, part: int) -> Scene:
-    mentioned = dict.fromkeys(
-        name for step in steps if not step.is_implied for name in (*step.inputs, step.id)
-    )
+def _after(
+    construction: Construction, previous: Scene, steps: Sequence[Step], caption: str, part: int
+) -> Scene:
+    used = (name for step in steps if not step.is_implied for name in (*step.inputs, step.id))
+    mentioned = dict.fromkeys(name for name in used if name not in construction.implied)
     start, end = previous.end, previous.end + len(steps)
     return Scene(start, end, tuple(mentioned), caption, part=part, since=start - REMEMBERED)
 
@@ -58,7 +59,7 @@ def by_move(construction: Construction) -> list[Scene]:
     scenes = [Scene()]
     for number, moves in enumerate(numbered_moves(construction), 1):
         for steps, caption in moves:
-            scenes.append(_after(scenes[-1], steps, caption, number))
+            scenes.append(_after(construction, scenes[-1], steps, caption, number))
     return scenes
 
 
@@ -69,7 +70,7 @@ def by_part(construction: Construction) -> list[Scene]:
     scenes = [Scene()]
     for k, moves in enumerate(numbered_moves(construction)):
         caption = f"{k + 1}. {heading(construction, k)}"
-        scene = _after(scenes[-1], construction.chapters[k], caption, k + 1)
+        scene = _after(construction, scenes[-1], construction.chapters[k], caption, k + 1)
         texts = tuple(text for _, text in moves) if len(moves) > 1 else ()
         mentioned = (*scene.mentioned, *construction.parts[k].inputs)
         scenes.append(

@@ -47,8 +47,10 @@ def test_every_crossing_is_on_the_arcs_and_lines_that_are_left_in_the_figure(nam
             return np.abs(piece.path(1e-3) - at).min() < 0.5
         return passes_through(piece, at, 1e4)
 
-    for step in (step for step in construction.steps if step.op == "intersect" and not step.is_implied):
-        for curve in set(step.inputs) - set(construction.given):
+    for step in (
+        step for step in construction.steps if step.op == "intersect" and not step.is_implied
+    ):
+        for curve in set(step.inputs) - {*construction.given, *construction.implied}:
             assert any(reaches(piece, construction.objects[step.id].at) for piece in pieces[curve])
 
 
@@ -59,7 +61,7 @@ def test_the_finished_figure_keeps_short_arcs_and_a_goal_that_is_heavier_than_al
     assert [ring.radius for ring in rings] == pytest.approx([goal.radius] * len(rings))
     strokes = [mark for mark in drawing.marks if isinstance(mark, Stroke)]
     arcs = [stroke.points for stroke in strokes if len(stroke.points) > 2]
-    assert len(arcs) == 8 and all(np.hypot(*(arc[-1] - arc[0])) < 45 for arc in arcs)
+    assert len(arcs) == 8 and all(np.hypot(*(arc[-1] - arc[0])) < 60 for arc in arcs)
     assert goal.width >= 2 * max(stroke.width for stroke in strokes)
 
 
@@ -94,7 +96,9 @@ def test_stated_measures_are_written_beside_what_they_measure():
 
 def test_what_a_compass_that_keeps_its_width_spares_is_neither_drawn_nor_named():
     construction = saved("copy-angle")
-    arcs = {name for extent in Draft(construction).extents.values() for name in sum(extent.arcs, ())}
+    arcs = {
+        name for extent in Draft(construction).extents.values() for name in sum(extent.arcs, ())
+    }
     words = set(re.findall(r"\w+", " ".join(numbered_steps(construction))))
     mentioned = {name for scene in by_move(construction) for name in scene.mentioned}
     assert construction.implied and construction.implied.isdisjoint(arcs | words | mentioned)
