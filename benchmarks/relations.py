@@ -1,11 +1,13 @@
-"""Scores the inference of exact relations, without searching.
+"""Scores the inference of exact relations.
 
 `rounded` reads the real levels' JSON at fewer decimals, and `pictures` the real pictures. A
-reading is right if its conditions, solved for the true givens, give the true goal. `chance`
-counts the random diagrams, with no relation, that are accepted.
+reading is right if its conditions, solved for the true givens, give the true goal. `solved`
+searches the easy levels, rounded, for the judge. `chance` counts the random diagrams, with no
+relation, that are accepted.
 """
 
 import cmath
+import functools
 import json
 import math
 import random
@@ -21,7 +23,7 @@ import numpy as np
 from absl import app, flags
 from common import SHARED, judge
 
-from construct_search import Circle, InputError, Point, Straight, read_picture
+from construct_search import Circle, InputError, Point, Problem, Straight, read_picture, solve
 from construct_search.formats.problems import problem_from_json, problem_to_json
 from construct_search.geometry.crossings import distance_to_cover
 from construct_search.geometry.shapes import Shape
@@ -32,11 +34,14 @@ from construct_search.model.expressions import Places, parts, value_of
 from construct_search.model.relations import equal
 from construct_search.model.statement import Figure, Statement, evaluate
 from construct_search.render import diagram
+from construct_search.solution import solution_to_json
 from puzzle_io.drawing import to_image
 
-PARTS = flags.DEFINE_list("parts", ["rounded", "pictures", "chance"], "What to measure.")
+PARTS = flags.DEFINE_list("parts", ["rounded", "solved", "pictures", "chance"], "What to measure.")
 FILES = flags.DEFINE_string("files", "*/*", "A pattern under constructions/, with no suffix.")
 DECIMALS = flags.DEFINE_list("decimals", ["2", "6"], "For the rounded levels.")
+EASY = flags.DEFINE_integer("easy", 4, "The longest record of a level that is solved as well.")
+TIMEOUT = 60.0
 COUNT = flags.DEFINE_integer("count", 600, "Random diagrams.")
 EXACT, ROUGHLY, SCALE = 1e-6, 0.05, 200.0  # pixels
 
@@ -67,7 +72,7 @@ def _on_true_figure(statement: Statement, given: dict[str, Shape]) -> tuple[Figu
 
     def misses(shifts: np.ndarray) -> list[float]:
         found = figure(np.ascontiguousarray(shifts))
-        made = (equal(value_of(e, found.values, placed(shifts)), given[n]) for n, e in defined)
+        made = (equal(value_of(e, found.values, placed(shifts)), given[n]) for n, e in defined)  # type: ignore[arg-type]
         measures = (*found.assumptions, *found.conditions, *made)
         return [0.0, *(x for measure in measures for x in measure.equalities)]
 
@@ -127,11 +132,30 @@ def _score(title: str, suffix: str, read: Callable[[Path], Reading | None]) -> N
     print(f"{title}: CPU median {statistics.median(times):.2f} s, slowest {max(times):.2f} s")
 
 
-def _read_at(decimals: int, file: Path) -> Reading | None:
+def _rounded(file: Path, decimals: int) -> Problem:
     document = json.loads(file.read_text(), parse_float=lambda x: round(float(x), decimals))
-    problem = problem_from_json(document)
-    rounding = rounding_of(problem)
+    return problem_from_json(document)
+
+
+def _read_at(decimals: int, file: Path) -> Reading | None:
+    rounding = rounding_of(problem := _rounded(file, decimals))
     return read_rounded(problem, rounding) if rounding else None
+
+
+def _solve_rounded(decimals: int) -> None:
+    rules, tally = judge("construction_judge"), Counter[str]()
+    for file in sorted(Path(SHARED.value, "constructions").glob("euclidea/*.json")):
+        truth = json.loads(file.read_text())
+        if truth["best_known"] > EASY.value:
+            continue
+        answer = solution_to_json(solution := solve(_rounded(file, decimals), TIMEOUT))
+        fault = rules.fault(answer, truth) if solution.construction else solution.message
+        is_at_record = not fault and solution.moves <= truth["best_known"]
+        is_wrong = bool(fault and solution.construction)
+        tally.update({"levels": 1, "at record": int(is_at_record), "wrong": int(is_wrong)})
+        if not is_at_record:
+            print(f"  {file.stem}: {fault or solution.moves}")
+    print(f"{decimals} decimals, solved and judged: {dict(tally)}")
 
 
 def _random_problems(rng: random.Random) -> Iterator[tuple[str, list[Shape], Shape]]:
@@ -160,7 +184,10 @@ def _chance() -> None:
         for kind, given, goal in _random_problems(rng):
             items = [diagram.Item(goal, diagram.GOAL, 2)]
             items += [diagram.Item(shape, "#000000", 2) for shape in given]
-            reading = read_picture(to_image(diagram.draw_items(items)))
+            try:
+                reading = read_picture(to_image(diagram.draw_items(items)))
+            except InputError:  # a goal that cannot be seen puts no relation to the test
+                continue
             tried[kind] += 1
             if not reading.doubt:
                 accepted[kind] += 1
@@ -170,7 +197,9 @@ def _chance() -> None:
 
 def main(_: list[str]) -> None:
     for decimals in map(int, DECIMALS.value * ("rounded" in PARTS.value)):
-        _score(f"{decimals} decimals", ".json", lambda file, d=decimals: _read_at(d, file))  # type: ignore[misc]
+        _score(f"{decimals} decimals", ".json", functools.partial(_read_at, decimals))
+    for decimals in map(int, DECIMALS.value * ("solved" in PARTS.value)):
+        _solve_rounded(decimals)
     if "pictures" in PARTS.value:
         _score("pictures", ".png", read_picture)
     if "chance" in PARTS.value:

@@ -138,6 +138,7 @@ def solve_coordinates(statement: Statement, solver: Solver, deadline: Deadline) 
         return _as_exact(statement, solver)
     assumed = (rounding.in_words, *reading.relations)
     solution = solver(replace(reading.statement, assumed=assumed))
-    if len(reading.problem.goals) < len(problem.goals):  # one that was left out may be nearer
+    is_partial = len(reading.problem.goals) < len(problem.goals)  # another may take fewer moves
+    if is_partial or (reading.statement.is_bare and not solution.construction):
         solution = replace(solution, shortest=False, searched=-1)
     return _outside(solution, frame, problem) if frame else solution

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from fractions import Fraction
 from typing import Literal, NamedTuple
 
+import numpy as np
+
 from construct_search.geometry.shapes import Shape
 
 # "implied" belongs to the givens without being one, as a crossing of two of them does.
@@ -21,7 +23,7 @@ class Item(NamedTuple):
     shape: Shape
     role: Role
     error: float  # one standard deviation of the measurement
-    support: Sequence[complex] = ()  # where a curve was measured
+    support: Sequence[complex] | np.ndarray = ()  # where a curve was measured
     ends: tuple[int, ...] = ()  # a segment's two, or a ray's origin
     on: tuple[int, ...] = ()  # the curves that a point lies on beyond doubt
     centre_of: tuple[int, ...] = ()

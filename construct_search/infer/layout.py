@@ -19,7 +19,7 @@ FINEST = 1e-9  # of the figure's size: finer errors drown in those of the deriva
 SHORTEST_ARC = 1e-6  # as information, so that a circle's matrix can always be inverted
 
 
-def _extent(thing: Item) -> Sequence[complex]:
+def _extent(thing: Item) -> Sequence[complex] | np.ndarray:
     return [thing.shape.at] if isinstance(thing.shape, Point) else thing.support
 
 

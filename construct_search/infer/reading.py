@@ -102,7 +102,9 @@ def reading_of(goals: Sequence[Explained], decimals: int, doubt: str = "") -> Re
     of_goals = [relation for _, explanation in goals for relation in explanation.of_goal]
     passages = [writers[0].givens(of_goals), *(writer.goal() for writer in writers)]
     text = "".join(f"{line}\n" for passage in passages for line in passage.lines)
-    status, doubt = ("no_solution", doubt) if doubt else goals[0].doubt()
+    status: Status = "no_solution"
+    if not doubt:
+        status, doubt = goals[0].doubt()
     text = f"# Not yet a problem: {doubt}.\n{text}" if doubt else text
     problem = Problem(
         _shapes(writers[0], "given"), tuple((*_shapes(w, "goal").values(),) for w in writers)

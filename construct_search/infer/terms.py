@@ -57,7 +57,7 @@ _FORMULAS: dict[str, Callable[..., Table]] = {
     "anchor": lambda line: line.at,
     "crossing": _crossing,
     "midpoint": lambda p, q: (p.at + q.at) / 2,
-    "centroid": lambda *points: sum(p.at for p in points) / len(points),
+    "centroid": lambda *points: np.mean([p.at for p in points], 0),
     "foot": lambda p, line: line.at + _local(p, line).real * line.way,
     "reflect": lambda p, line: line.at + _local(p, line).conj() * line.way,
     "join": lambda p, _: p.at,

@@ -54,7 +54,8 @@ def _curve(trace: Trace, figure: Measured) -> Curve:
 
 def _kept_spots(figure: Measured) -> list[int]:
     """Crossings and centres are found again, so they matter only where something refers to them."""
-    referred = {end for thing in (*figure.traces, *figure.lengths) for end in thing.ends}
+    referred = {end for trace in figure.traces for end in trace.ends}
+    referred |= {end for mark in figure.lengths for end in mark.ends}
     kept = [
         k
         for k, spot in enumerate(figure.spots)
@@ -65,7 +66,8 @@ def _kept_spots(figure: Measured) -> list[int]:
 
 def _items(figure: Measured, spots: Sequence[int], tolerance: float) -> list[Item]:
     """The points and then the curves, with the picture's own names where it has them."""
-    labels = {thing.label for thing in (*figure.spots, *figure.traces)} | {*figure.captions}
+    labels = {spot.label for spot in figure.spots} | {trace.label for trace in figure.traces}
+    labels |= {*figure.captions}
     letters, lines, circles = (fresh_names(prefix, labels) for prefix in ("", "s", "k"))
     items: list[Item] = []
 

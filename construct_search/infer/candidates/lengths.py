@@ -88,7 +88,7 @@ def divisions(scene: Scene) -> Iterator[Relation]:
         weights = (points.weights * (points.weights >= MAIN))[:, None, None] * spans * is_nearer
         shares = scene.shares(weights * np.where(is_drawn, 1, OFF_THE_LINE), share)
     p, a, b = np.nonzero(scene.is_worthwhile(MIRROR * shares) & (off < scene.tolerance))
-    printed: list[Fraction] = [min(r, 1) / (1 + r) for r in scene.layout.diagram.ratios]
+    printed: list[Fraction] = [1 / (1 + max(r, 1 / r)) for r in scene.layout.diagram.ratios]
     table = favouring(SHARES, printed)
     reach = scene.tolerance / np.abs(at[0, a] - at[0, b])
     triples, numbers = neighbours(table, share[0, p, a, b].real, reach)
@@ -96,8 +96,8 @@ def divisions(scene: Scene) -> Iterator[Relation]:
     is_half = np.array([number.value == 1 / 2 for number in table])[numbers]
     odds *= np.where(is_half & ~is_drawn[p, a, b][triples], MIRROR, 1)
     for (k,) in scene.likeliest(odds):
-        terms = (points.terms[some[triples[k]]] for some in (p, a, b))
-        yield _division(*terms, table[numbers[k]])._replace(odds=odds[k])
+        point, start, end = (points.terms[some[triples[k]]] for some in (p, a, b))
+        yield _division(point, start, end, table[numbers[k]])._replace(odds=odds[k])
 
 
 def _sum(power: int, left: list[Term], right: list[Term]) -> Relation:

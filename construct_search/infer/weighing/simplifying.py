@@ -41,9 +41,10 @@ def definitions(layout: Layout, holding: Sequence[Relation], sought: set[int]) -
     found: list[Relation] = []
     while open_points := {item(k): k for k in points if k not in ready}:
         usable = (way for way, needs in ways if way.operands[0] in open_points and needs <= ready)
-        way = next(usable, None)
-        found += [way] if way else []
-        ready.add(open_points[way.operands[0]] if way else min(open_points.values()))  # type: ignore[index]
+        if chosen := next(usable, None):
+            found.append(chosen)
+        defined = [k for point, k in open_points.items() if chosen and point == chosen.operands[0]]
+        ready.add(min(defined or open_points.values()))
     return found
 
 
