@@ -10,7 +10,7 @@ import mpmath
 
 from construct_search.geometry.crossings import distance_to_cover
 from construct_search.geometry.frame import frame_of
-from construct_search.geometry.shapes import Shape, anchors, mapped, position_of
+from construct_search.geometry.shapes import Point, Shape, anchors, mapped, position_of
 from construct_search.geometry.tolerances import DISTINCT, ROUNDING
 from construct_search.model.construction import Construction, misses
 from construct_search.model.replay import BrokenStep, Objects, replay
@@ -29,6 +29,9 @@ MOVES_PER_DIGIT = 2  # in which a construction can spell out any number
 # move by less than DEPENDENCE times as much, which is what rounding of the givens explains.
 NUDGES = (1e-2, 1e-3, 1e-4)
 DEPENDENCE = 1e-11
+# Two points this far apart are too far for rounding, and too close for chance.
+TRAIL = (1e-11, 3e-6)
+CLOSING_IN = "its points close in on each other, so it can't be told from an approximation"
 
 _precise = mpmath.MPContext()
 _precise.dps = DIGITS
@@ -120,6 +123,26 @@ def leans_on_free_points(construction: Construction) -> bool:
         return all(_moved_by(construction, figure, other) < allowed * share for other in moved)
 
     return not any(map(stays, NUDGES))
+
+
+def closes_in(figure: Objects, least: float, most: float) -> bool:
+    """An iteration can gain digits very fast, but leaves a trail of all but equal points."""
+    points = sorted((s.at for s in figure.values() if isinstance(s, Point)), key=lambda p: p.real)
+    for k, p in enumerate(points):
+        for q in points[k + 1 :]:
+            if q.real - p.real > most:
+                break
+            if least < abs(p - q) < most:
+                return True
+    return False
+
+
+def is_iteration(construction: Construction) -> bool:
+    """Whether steps seem to close in on their goal."""
+    least = TRAIL[0] * construction.scale * rounding_of(construction) / ROUNDING
+    room = min([construction.scale, *_rooms(construction).values()])
+    made = {step.id: construction.objects[step.id] for step in construction.steps}
+    return closes_in(made, least * construction.scale / room, TRAIL[1] * room)
 
 
 def longest_provable(construction: Construction) -> int:

@@ -1,18 +1,17 @@
 """Checks steps against a statement, to more digits than any approximation of their length has."""
 
-import itertools
 from collections.abc import Callable
 from fractions import Fraction
 
 from construct_search.geometry.crossings import distance_to_cover
-from construct_search.geometry.shapes import Point, Shape, position_of
+from construct_search.geometry.shapes import Shape, position_of
 from construct_search.geometry.tolerances import DEGENERATE
 from construct_search.model.construction import Construction
 from construct_search.model.newton import arithmetic, refined
-from construct_search.model.replay import Objects, replay
+from construct_search.model.replay import replay
 from construct_search.model.statement import evaluate, places_of
 from construct_search.model.steps import Step, count_moves
-from construct_search.verification.digits import free_point_shifts
+from construct_search.verification.digits import CLOSING_IN, closes_in, free_point_shifts
 
 DIGITS = 40  # that must agree, and one more for each move; twice as many are worked with
 NUDGE = 1e-5  # of the way from a free point to its nearest neighbour
@@ -20,18 +19,6 @@ NUDGE = 1e-5  # of the way from a free point to its nearest neighbour
 
 class Approximate(Exception):
     """The steps agree with the goal in floats, but are not exact. The message says how."""
-
-
-def _require_no_iteration(figure: Objects, scale: float, tiny: float) -> None:
-    """Newton's method doubles its digits each round, but leaves a trail of all but equal points."""
-    points = sorted((s.at for s in figure.values() if isinstance(s, Point)), key=lambda p: p.real)
-    near = DEGENERATE * scale
-    for k, p in enumerate(points):
-        for q in itertools.takewhile(lambda q, p=p: q.real - p.real < near, points[k + 1 :]):  # type: ignore[misc]
-            if tiny < abs(p - q) < near:
-                raise Approximate(
-                    "its points close in on each other, as those of an approximation do"
-                )
 
 
 def _miss(construction: Construction, shift: Callable[[Step], complex], digits: int) -> float:
@@ -57,7 +44,8 @@ def _miss(construction: Construction, shift: Callable[[Step], complex], digits: 
 
     miss = max([*errors, min(max(map(gap, goal)) for goal in stated.goals)])
     if miss < (tiny := number(Fraction(1, 10**digits)) * scale):
-        _require_no_iteration(figure, scale, tiny)
+        if closes_in(figure, tiny, DEGENERATE * scale):
+            raise Approximate(CLOSING_IN)
         return 0.0
     return miss
 

@@ -67,6 +67,8 @@ def _against_coordinates(construction: Construction) -> Verdict:
             "an approximation; state the problem in words to have it checked exactly",
             fragile=True,
         )
+    if digits.is_iteration(construction):
+        return Verdict(digits.CLOSING_IN, fragile=True)
     return Verdict(steps=tuple(construction.steps))
 
 

@@ -96,3 +96,14 @@ def test_words_tell_a_long_exact_answer_from_an_approximation():
 
     assert "missed by" in fault(1 / 3, "1/3")
     assert not fault(2731 / 4096, "2731/4096")
+
+
+def test_a_quick_iteration_is_no_construction():
+    """Each round of two lines takes a point of m fifty times nearer to where m meets n."""
+    given = {"m": Straight("line", 0j, 1 + 0j), "n": Straight("line", 0j, 1j), "X0": Point(1 + 0j)}
+    given |= {"P": Point(-2 + 0.04j), "Q": Point(-2 + 2.1j)}
+    script = "a{0} line P X{0}; Y{0} intersect a{0} n; b{0} line Q Y{0}; X{1} intersect b{0} m"
+    steps = [step for k in range(9) for step in steps_of(script.format(k, k + 1))]
+    assert 0 < abs(replay(given, steps, 1)["X9"].at) < 1e-14
+    fault = verify(Problem(given, ((Point(0j),),)), steps).fault
+    assert "can't be told from an approximation" in fault
