@@ -16,6 +16,7 @@ from construct_search.vision.preprocess.patches import (
     depths_of,
     patch_of,
     patches_in,
+    without,
 )
 from construct_search.vision.preprocess.rings import Dot
 from construct_search.vision.text.roundness import is_round
@@ -81,11 +82,6 @@ def without_arrowheads(fitted: Fitted, patches: list[Patch]) -> tuple[Fitted, li
                 patches = without(patches, barbs)
         runs.append(run)
     return fitted._replace(runs=runs), patches
-
-
-def without(patches: Sequence[Patch], taken: Sequence[Patch]) -> list[Patch]:
-    gone = set(map(id, taken))
-    return [patch for patch in patches if id(patch) not in gone]
 
 
 def _could_be_dot(patch: Patch, ink: Ink) -> bool:

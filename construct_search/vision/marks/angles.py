@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from construct_search.vision.fit.leftovers import fringe_of, without
+from construct_search.vision.fit.leftovers import fringe_of
 from construct_search.vision.marks.layout import Layout, Wedge
 from construct_search.vision.marks.ticks import peaks_of
 from construct_search.vision.measured import AngleMark
 from construct_search.vision.preprocess.ink import Ink, sample
-from construct_search.vision.preprocess.patches import Patch, joined
+from construct_search.vision.preprocess.patches import Patch, joined, without
 from construct_search.vision.preprocess.rings import STEP
 
 NEARLY_RIGHT = np.radians(7)

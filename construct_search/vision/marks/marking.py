@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from construct_search.vision.fit.leftovers import without
 from construct_search.vision.fit.refitting import Fitted
 from construct_search.vision.fit.runs import Run
 from construct_search.vision.marks.angles import angle_marks
@@ -11,7 +10,7 @@ from construct_search.vision.marks.layout import layout_of
 from construct_search.vision.marks.ticks import tick_marks
 from construct_search.vision.measured import Measured
 from construct_search.vision.preprocess.ink import Ink
-from construct_search.vision.preprocess.patches import Patch
+from construct_search.vision.preprocess.patches import Patch, without
 from construct_search.vision.text.words import Word, stray_letters
 
 

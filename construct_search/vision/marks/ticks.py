@@ -5,12 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 from scipy import ndimage
 
-from construct_search.vision.fit.leftovers import MARK_LEVEL, fringe_of, without
+from construct_search.vision.fit.leftovers import MARK_LEVEL, fringe_of
 from construct_search.vision.fit.runs import Run
 from construct_search.vision.marks.layout import Layout
 from construct_search.vision.measured import LengthMark
 from construct_search.vision.preprocess.ink import Ink, Plane, grown, sample
-from construct_search.vision.preprocess.patches import Patch, mask_of
+from construct_search.vision.preprocess.patches import Patch, mask_of, without
 from construct_search.vision.preprocess.rings import STEP
 
 VALLEY = 0.75  # of the peaks beside it: a lower level parts two ticks

@@ -60,10 +60,10 @@ def _links(bars: Sequence[Bar], gap: float) -> np.ndarray:
 
 
 def bridged(ink: Ink, patches: Sequence[Patch]) -> tuple[Ink, list[Patch]]:
-    """The ink with its `cover` unbroken along dashes, and the patches that are no dashes."""
+    """The ink with its `cover` unbroken along dashes, and the patches that are those dashes."""
     bars = {k: bar for k, patch in enumerate(patches) if (bar := bar_of(patch, ink.width))}
     if len(bars) < FEWEST_DASHES:
-        return ink, list(patches)
+        return ink, []
     keys, dashes = list(bars), list(bars.values())
     linked = _links(dashes, widest_gap(ink))
     bridges, taken = np.zeros(ink.cover.shape, np.uint8), set()
@@ -76,9 +76,9 @@ def bridged(ink: Ink, patches: Sequence[Patch]) -> tuple[Ink, list[Patch]]:
             for pair in np.argwhere(np.triu(linked[np.ix_(chain, chain)])):
                 _draw_bridge(bridges, dashes[chain[pair[0]]], dashes[chain[pair[1]]])
     if not taken:
-        return ink, list(patches)
+        return ink, []
     cover = np.maximum(ink.cover, bridges / np.float32(255))
-    return ink._replace(cover=cover), [p for k, p in enumerate(patches) if k not in taken]
+    return ink._replace(cover=cover), [patches[k] for k in sorted(taken)]
 
 
 def _draw_bridge(canvas: np.ndarray, first: Bar, second: Bar) -> None:

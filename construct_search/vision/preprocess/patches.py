@@ -1,6 +1,6 @@
 """Connected patches of pixels."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import cv2
@@ -78,6 +78,11 @@ def patches_in(
         rows, columns = np.nonzero(labels[y : y + height, x : x + width] == label)
         patches.append(Patch(rows + y, columns + x, x, y, x + width, y + height))
     return patches
+
+
+def without(patches: Sequence[Patch], taken: Sequence[Patch]) -> list[Patch]:
+    gone = set(map(id, taken))
+    return [patch for patch in patches if id(patch) not in gone]
 
 
 def mask_of(patches: Iterable[Patch], shape: tuple[int, ...]) -> Mask:

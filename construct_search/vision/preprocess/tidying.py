@@ -1,13 +1,14 @@
 """Parts the geometry of a picture from its backdrop and its text."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import cv2
 
 from construct_search.vision.preprocess.backdrop import without_backdrop
-from construct_search.vision.preprocess.dashes import bridged
-from construct_search.vision.preprocess.ink import Ink, Plane, grown
-from construct_search.vision.preprocess.patches import mask_of, patches_in
+from construct_search.vision.preprocess.dashes import bar_of, bridged, widest_gap
+from construct_search.vision.preprocess.ink import Ink, Mask, Plane, grown
+from construct_search.vision.preprocess.patches import Patch, mask_of, patches_in, without
 from construct_search.vision.preprocess.rings import Dot, filled, rings_in
 from construct_search.vision.text.words import Word, words_in
 
@@ -28,21 +29,29 @@ def _sharpened(ink: Ink) -> Plane:
     return cv2.addWeighted(ink.level, 1 + SHARPENING, blurred, -SHARPENING, 0).clip(0, 1)
 
 
+def _is_dot_on_dash(ink: Ink, patch: Patch, rings: Sequence[Dot], dashes: Sequence[Patch]) -> bool:
+    """Whether a patch is a hollow dot with the first dash of a stroke, which looks like a 9."""
+    held = [ring for ring in rings if abs(ring.at - patch.middle) < patch.extent / 2]
+    near = [dash for dash in dashes if held and abs(dash.middle - held[0].at) < 2 * widest_gap(ink)]
+    bars = filter(None, (bar_of(dash, ink.width) for dash in near))
+    return any(abs(((held[0].at - bar.middle) / bar.direction).imag) < ink.width for bar in bars)
+
+
+def _is_in(text: Mask, ring: Dot) -> bool:
+    row, column = int(ring.at.imag), int(ring.at.real)
+    return bool(text[row, column : column + int(ring.radius) + 2].any())
+
+
 def tidied(ink: Ink) -> Tidied:
     ink = without_backdrop(ink)
-    rings = rings_in(ink)
-    sharp = _sharpened(ink)
+    rings, sharp = rings_in(ink), _sharpened(ink)
     is_inked = sharp > max(HAIRLINE, 2 * ink.floor)
     small = patches_in(is_inked, TOUCHING_LETTERS * ink.letter_size, fewest=2)
-    ink, small = bridged(ink, [patch for patch in small if patch.of(ink.cover).max() > 1 / 2])
-    words = words_in(ink._replace(level=(sharp + ink.level) / 2), small, rings)
+    small = [patch for patch in small if patch.of(ink.cover).max() > 1 / 2]
+    ink, dashes = bridged(ink, small)
+    rest = [p for p in without(small, dashes) if not _is_dot_on_dash(ink, p, rings, dashes)]
+    words = words_in(ink._replace(level=(sharp + ink.level) / 2), rest, rings)
     text = mask_of((word.patch for word in words), ink.level.shape)
     erased = grown(text, 1 + ink.width) & (text | ~grown(is_inked & ~text, 1))
-    rings = [
-        ring
-        for ring in rings
-        if not text[
-            int(ring.at.imag), int(ring.at.real) : int(ring.at.real + ring.radius) + 1
-        ].any()
-    ]
+    rings = [ring for ring in rings if not _is_in(text, ring)]
     return Tidied(filled(ink.without(erased), rings), rings, words)

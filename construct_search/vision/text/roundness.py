@@ -17,9 +17,7 @@ SOLID = 0.65  # share of its box that a disc fills, at least
 DISC_FULLNESS = 0.95  # share of a disc's pixels that lie in the circle of the same area
 OPEN = 0.08  # mean direction of a ring's pixels from its centre; a C has more
 OVAL = 0.015  # of the radius: the least by which an O differs from a circle
-LOOPED = "4689ABPR"
-SMALL_LOOPED = "abdegpqαβ"  # these look just like a dot on a dash
-SAME_RADIUS = 0.3  # pixels
+LOOPED = "4689ABPRabdegpqαβ"
 AS_LIKELY = 0.02  # likeness
 STUB = 3  # pixels by which a ring with a stub may be broader than the ring
 
@@ -68,6 +66,4 @@ def is_ring_with_stub(patch: Patch, rings: Sequence[Dot], ink: Ink) -> bool:
     if len(held) != 1 or min(patch.width, patch.height) > 2 * held[0] + STUB:
         return False
     likeness = likeness_of(patch, ink.level)
-    has_twin = sum(abs(ring.radius - held[0]) < SAME_RADIUS for ring in rings) > 1
-    looped = LOOPED if has_twin else LOOPED + SMALL_LOOPED
-    return best_of(likeness, looped)[1] < max(likeness.max() - AS_LIKELY, LEGIBLE)
+    return best_of(likeness, LOOPED)[1] < max(likeness.max() - AS_LIKELY, LEGIBLE)

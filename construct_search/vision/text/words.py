@@ -8,7 +8,7 @@ import numpy as np
 
 from construct_search.vision.preprocess.dashes import bar_of
 from construct_search.vision.preprocess.ink import Ink
-from construct_search.vision.preprocess.patches import Patch, joined
+from construct_search.vision.preprocess.patches import Patch, joined, without
 from construct_search.vision.preprocess.rings import Dot
 from construct_search.vision.text.lines import KERNING, LETTER_GAP, SPACE, lines_of, with_accents
 from construct_search.vision.text.roundness import (
@@ -114,7 +114,7 @@ def words_in(ink: Ink, patches: Sequence[Patch], rings: Sequence[Dot] = ()) -> l
         near = [s for s in spots if abs(s.middle.imag - box.middle.imag) < box.height]
         taken = [spot for spot in near if _belongs(spot, line, ink)]
         signs += taken
-        spots = [spot for spot in spots if all(spot is not sign for sign in taken)]
+        spots = without(spots, taken)
     lines = lines_of(letters + signs, SPACE)
     words = [word for line in with_accents(lines) for word in _words_of(line, ink)]
     words += [Word("O", spot) for spot in spots if _is_letter_o(spot, spots, words, rings)]
