@@ -75,6 +75,10 @@ class NumberLine:
     def _upright(self) -> Node:
         return euclid.perpendicular(self.pen, self.zero, self._line)
 
+    @cached_property
+    def _apexes(self) -> Pair:
+        return euclid.apexes(self.pen, self.zero, self.one)
+
     def rational(self, value: Fraction) -> Node:
         return divided(self.pen, self.zero, self.one, value)
 
@@ -87,6 +91,12 @@ class NumberLine:
         if a.key == b.key:
             return self.zero
         return self.radius(euclid.compass(self.pen, a, b, self.zero))
+
+    def _past_one(self, x: Node) -> Node:
+        """`1 + abs(x)`, by way of a point off the line, since no point on it forgets the sign."""
+        above = self.pen.both(self._upright, self.pen.circle(self.zero, x))[0]
+        circle = self.pen.circle(self.one, euclid.mirrored(self.pen, above, *self._apexes))
+        return self.pen.farther(self._line, circle, self.zero)
 
     def _sum_less(self, x: Node, y: Node, less: Node) -> Node:
         """`x + y - less` is the image of `less` in the bisector of x and y."""
@@ -105,7 +115,7 @@ class NumberLine:
         """The fourth proportional `x * y / over`, by way of a second line through zero."""
         if over.key == self.zero.key:
             raise BrokenStep("division by zero")
-        apex = euclid.apexes(self.pen, self.zero, self.one)[0]
+        apex = self._apexes[0]
 
         def by_parallel(x: Node, y: Node) -> Node:
             lifted, unit = (euclid.mirrored(self.pen, z, self.zero, apex) for z in (y, over))
@@ -148,7 +158,7 @@ class NumberLine:
 
     def area(self, corners: Sequence[Node]) -> Node:
         """A polygon's area, by the shoelace formula."""
-        apex = euclid.apexes(self.pen, self.zero, self.one)[0]
+        apex = self._apexes[0]
         diagonal = euclid.angle_bisector(
             self.pen, self.one, self.zero, euclid.foot(self.pen, apex, self._upright)
         )
@@ -157,4 +167,4 @@ class NumberLine:
         twice = self.zero
         for k, x in enumerate(xs):
             twice = self.add(twice, self.multiply(x, self.subtract(ys[k + 1 - len(ys)], ys[k - 1])))
-        return euclid.midpoint(self.pen, self.zero, self.length(self.zero, twice))
+        return self.subtract(euclid.midpoint(self.pen, self.one, self._past_one(twice)), self.one)

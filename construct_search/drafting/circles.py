@@ -67,8 +67,8 @@ def radical_axis(pen: Pen, f: Node, g: Node) -> Node:
 
     def by_third_circle(p: Node, q: Node) -> Node:
         third = pen.circle(apexes(pen, p, q)[0], p)
-        chords = [pen.line(on, pen.other(third, circle, on)) for on, circle in ((p, f), (q, g))]
-        return perpendicular(pen, pen.meet(*chords), axis)
+        first, second = (pen.line(on, pen.other(third, c, on)) for on, c in ((p, f), (q, g)))
+        return perpendicular(pen, pen.meet(first, second), axis)
 
     pairs = itertools.product(pen.points_on(f, 1)[:2], pen.points_on(g, 1)[:2])
     return pen.cheapest(partial(by_third_circle, *pair) for pair in pairs)

@@ -6,7 +6,7 @@ from fractions import Fraction
 from functools import partial
 
 from construct_search.drafting import euclid
-from construct_search.drafting.arithmetic import multiple
+from construct_search.drafting.arithmetic import Pair, multiple
 from construct_search.drafting.heptadecagon import seventeenth
 from construct_search.drafting.pen import Node, Pen
 from construct_search.model.replay import BrokenStep
@@ -68,3 +68,13 @@ def turned_as(pen: Pen, point: Node, pivot: Node, angle: Sequence[Node], share: 
     circle = pen.circle(pivot, point)
     step = pen.both(euclid.compass(pen, start, end, point), circle)[0]
     return multiple(partial(beyond, pen, circle), point, step, share.numerator)
+
+
+def turned_like(pen: Pen, ends: Pair, arms: Pair, count: int) -> Node:
+    """The line through two points, turned about the first by a multiple of two lines' angle."""
+    pivot, point = ends
+    circle, image = pen.circle(pivot, point), point
+    for arm in arms:  # two chords along the arms span twice their angle
+        image = pen.other(euclid.parallel(pen, image, arm), circle, image)
+    image = multiple(partial(beyond, pen, circle), point, image, count)
+    return euclid.parallel(pen, pivot, pen.line(euclid.opposite(pen, point, pivot), image))

@@ -1,11 +1,12 @@
 """Turns what a pen has planned into steps."""
 
 from collections.abc import Iterable, Iterator
+from typing import cast
 
 from construct_search.drafting.pen import Key, Node, Pen
 from construct_search.geometry.crossings import chord
 from construct_search.geometry.shapes import dot
-from construct_search.model.steps import Choice, Step, name_supply, reserved_names
+from construct_search.model.steps import Choice, Operation, Step, name_supply, reserved_names
 
 
 def _needs(node: Node) -> tuple[Node, ...]:
@@ -51,6 +52,12 @@ def steps_of(pen: Pen, results: Iterable[Node]) -> tuple[Step, ...]:
         names[node], written[node.key] = next(supplies["" if node.is_point else node.op]), node
         inputs = tuple(names[as_written(needed)] for needed in node.inputs)
         steps.append(
-            Step(names[node], node.op, inputs, node.at if node.is_point else 0j, rule_of(node))
+            Step(
+                names[node],
+                cast(Operation, node.op),
+                inputs,
+                node.at if node.is_point else 0j,
+                rule_of(node),
+            )
         )
     return tuple(steps)

@@ -27,12 +27,12 @@ def larger(x: float, y: float) -> float:
     return x + positive_part(y - x)
 
 
-def dot(u: complex, v: complex) -> float:
+def dot(u: Numeric, v: Numeric) -> Numeric:
     """The scalar product."""
     return u.real * v.real + u.imag * v.imag
 
 
-def cross(u: complex, v: complex) -> float:
+def cross(u: Numeric, v: Numeric) -> Numeric:
     """Positive where the turn from `u` to `v` goes from +x towards +y."""
     return u.real * v.imag - u.imag * v.real
 
