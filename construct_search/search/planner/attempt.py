@@ -6,47 +6,36 @@ through each subgoal, and plans the cheapest. Only what the goal comes to rest o
 
 import contextlib
 import itertools
-from collections.abc import Mapping
-from typing import NamedTuple
+from collections.abc import Sequence
 
 import numpy as np
 
 from construct_search.drafting.pen import Node, Pen
 from construct_search.geometry.shapes import Point, Shape
 from construct_search.model.replay import BrokenStep
-from construct_search.search.planner import start, subgoals
+from construct_search.search.planner import subgoals
 from construct_search.search.planner.candidates import KNOWN
-from construct_search.search.planner.keys import Indices
-from construct_search.search.planner.library import Settings
 from construct_search.search.planner.routes import Router
+from construct_search.search.planner.start import Start
+from construct_search.search.planner.style import Style
 from construct_search.search.planner.subgoals import some_of
 from construct_search.search.planner.task import Task
 from construct_search.search.planner.view import View
 from construct_search.search.planner.ways import add_reached, ways_to
 
 SUBGOALS = 32  # of the solved figure's, that one round looks for
-AUXILIARY = 120  # points, likewise
+AUXILIARY, SEARCHED = 360, 120  # points that one round derives from it, and that it looks hard for
 ADOPTED = 3  # subgoals in one round, not counting those that cost next to nothing
+NEWEST = 2  # of those, that stay in focus
 GUESSES, LIKELY = 3, 40  # points that are guessed at a time, and from how many of the cheapest
 LEADS = 3
-SHARING = 1.3, 3  # an estimate may be so many times too high, and so many moves more
-THRIFTS = (0.0, 0.3, 1.0)
-FAVOURED = 0.25
-FOCI = (6, 8, 10, 12)
-CHANCE = 0.3  # of each of the rarer kinds of analysis, in a round that is stuck
+SHARING, SLACK = 1.3, 3  # an estimate may be so many times too high, and so many moves more
+CHANCE = 0.3  # of each of the rarer things that a round may try
+IMAGE_PATIENCE = 2  # rounds that gain nothing, before another similar figure is tried
 
 
-class Style(NamedTuple):
-    """How one attempt differs from the others."""
-
-    prices: Mapping[str, float]
-    free_points: int
-    limit: int  # on the cost of the whole construction
-    is_hasty: bool  # it takes the first way to the goal, and analyses only when it is stuck
-    eagerness: float  # moves by which a way to the goal is preferred to one to a subgoal
-    patience: int  # rounds in a row that may gain nothing
-    risk: float
-    noise: float
+def _shapes(nodes: Sequence[Node]) -> list[Shape]:
+    return [node.shape for node in nodes]
 
 
 class Attempt:
@@ -54,48 +43,32 @@ class Attempt:
 
     def __init__(self, task: Task, style: Style, pen: Pen, rng: np.random.Generator) -> None:
         self.task, self.style, self.pen, self.rng = task, style, pen, rng
+        self.start = Start(task, style, pen, rng)
         self.missing, self.subgoals = list(task.goal), list(task.subgoals)
+        self.images: list[Shape] = []  # a similar figure, which may be easier to draw
+        self.leads: list[Shape] = []  # unknown points that have one locus within reach
         self.results: list[Node] = []
         self.adopted: list[Node] = []  # subgoals that were reached, the latest first
         self.guesses: list[Node] = []
-        self.images: list[Shape] = []  # a similar figure, which may be easier to draw
-        self.leads: list[Shape] = []  # unknown points that lie on a curve within reach
-        self.loci: list[int] = []
         self.idle = 0
-        measured = [pen.given[name] for name in pen.given if name in task.measures]
-        self.measured = [node for node in measured if node.is_point]
-        self.base = [node for node in pen.given.values() if node not in measured]
-        curves = [node for node in self.base if not node.is_point]
-        self.base += start.crossings(
-            pen, [pair for pair in task.meeting if task.measures.isdisjoint(pair)]
-        )
-        picked = [*start.free_points(pen, curves, style.prices, style.free_points, rng)]
-        self.centers = start.centers(pen, curves) if "circumcircle" in style.prices else []
-        self.base += self.centers
-        self.base += start.extensions(pen, curves) if "line" in style.prices else []
-        self.base += picked
-        self.landmarks: list[Node] | None = None
+
+    @property
+    def _known(self) -> list[Node]:
+        return [*self.start.objects, *self.results, *self.adopted]
 
     def _view(self) -> View:
         style, rng = self.style, self.rng
-        older = [*self.base, *self.results, *self.adopted[2:]]
-        points = [node for node in older if node.is_point]
-        chosen = [*self.guesses, *self.adopted[:2], *some_of(points, len(points), rng), *older]
-        settings = Settings(style.prices, style.prices, noise=style.noise, risk=style.risk)
-        if self.idle or (not style.is_hasty and rng.random() < CHANCE):
-            appeals = {
-                name: rng.uniform(1, 2) if rng.random() < FAVOURED else max(price, 3)
-                for name, price in style.prices.items()
-            }
-            appeals["line"] = 1
-            settings = settings._replace(
-                appeals=appeals,
-                thrift=rng.choice(THRIFTS),
-                focus=max(rng.choice(FOCI), len(self.guesses)),
-            )
-        elif self.adopted:
-            settings = settings._replace(thrift=rng.choice(THRIFTS[1:]))
-        return View(self.pen, chosen, self.measured, settings, rng)
+        points = [node for node in self._known if node.is_point]
+        first = [*self.guesses, *self.adopted[:NEWEST], *some_of(points, len(points), rng)]
+        if self.guesses and self.guesses == self.start.landmarks:
+            settings = style.landmark_round(len(self.guesses), rng)
+        elif self.idle or (not style.is_hasty and rng.random() < CHANCE):
+            settings = style.unusual_round(len(self.guesses), rng)
+        else:
+            settings = style.usual_round(bool(self.adopted), rng)
+        return View(
+            self.pen, [*dict.fromkeys(first + self._known)], self.start.measured, settings, rng
+        )
 
     def _adopt(self, aim: Shape, node: Node) -> None:
         if aim in self.missing:
@@ -106,8 +79,8 @@ class Attempt:
             aims[:] = [other for other in aims if other != aim]
 
     def _adopt_reached(self, view: View, router: Router) -> bool:
-        """Plans the cheapest aims in reach, and says whether that was any gain."""
-        style, required = self.style, len(self.missing)
+        """Plans the cheapest aims in reach, and says whether there was one."""
+        style, required, before = self.style, len(self.missing), len(self._known)
         optional = [*some_of(self.subgoals, SUBGOALS, self.rng), *self.images, *self.leads]
         aims = [*self.missing, *optional]
         ways = ways_to(router, np.array([subgoals.probe(aim, self.rng) for aim in aims]))
@@ -115,76 +88,66 @@ class Attempt:
         costs = np.where(is_point, ways.pair_costs[:, 0], ways.curve_costs[:, 0])
         ranks = costs + style.noise * self.rng.random(len(aims))
         ranks[:required] -= style.eagerness
-        room, order = style.limit - self.pen.drawn.bit_count(), np.argsort(ranks)
-        gains, before = 0, len(self.adopted)
-        for k in order[costs[order] <= SHARING[0] * room + SHARING[1]]:
+        room, order, gains = style.limit - self.pen.drawn.bit_count(), np.argsort(ranks), 0
+        for k in order[costs[order] <= SHARING * room + SLACK]:
             if gains >= ADOPTED or (gains and k < required and not style.is_hasty):
-                break
+                break  # what was just adopted may give a cheaper way
             with contextlib.suppress(BrokenStep):
                 if (cost := self.pen.cost(node := view.reach(aims[k], ways, k))) <= room:
                     self._adopt(aims[k], node)
                     gains += k < required or cost > 1
                     if k < required and not (style.is_hasty and self.missing):
                         break
-        return bool(gains) or len(self.adopted) > before
+        return len(self._known) > before
 
-    def _analyse(self, view: View, router: Router) -> Indices:
-        """Adds the auxiliary points that are in reach to the library, and follows some leads."""
-        rng = self.rng
-        known = [
-            node.shape
-            for node in (*self.guesses[GUESSES:], *self.base, *self.results, *self.adopted)
-        ]
+    def _analyse(self, view: View, router: Router) -> tuple[list[int], list[int]]:
+        """Adds the auxiliary points in reach to the library. It returns them, and some loci."""
+        rng, task = self.rng, self.task
+        known = _shapes([*self.guesses[GUESSES:], *self._known])
         unknown = [*self.leads, *self.missing, *self.images, *self.subgoals]
-        if self.idle and self.task.relatives and rng.random() < CHANCE:
-            relative = self.task.relatives[rng.integers(len(self.task.relatives))]
-            unknown = [*itertools.chain(*zip(self.task.figure, relative, strict=True)), *unknown]
-        aims, is_unknown = subgoals.auxiliary_points(known, unknown, 3 * AUXILIARY, rng)
-        ways = ways_to(router, aims, AUXILIARY)
+        if self.idle and task.relatives and rng.random() < CHANCE:
+            relative = task.relatives[rng.integers(len(task.relatives))]
+            unknown = [*itertools.chain(*zip(task.figure, relative, strict=True)), *unknown]
+        aims, is_unknown = subgoals.auxiliary_points(known, unknown, AUXILIARY, rng)
+        ways = ways_to(router, aims, SEARCHED)
         is_lead = is_unknown & (ways.curves[:, 0] >= 0) & ~ways.is_reached
         leads = some_of(np.flatnonzero(is_lead).tolist(), LEADS - 1, rng) if self.idle else []
         self.leads = [*(Point(complex(aims[k])) for k in leads), *self.leads][:LEADS]
-        self.loci = ways.curves[leads, 0].tolist()
-        return add_reached(view.library, aims, ways)
+        return add_reached(view.library, aims, ways).tolist(), ways.curves[leads, 0].tolist()
 
-    def _guess(self, view: View, bridges: Indices) -> None:
-        """Brings into focus some bridges, landmarks, or just points that are cheap."""
+    def _guess(self, view: View, bridges: Sequence[int], loci: Sequence[int]) -> None:
+        """Brings into focus some bridges, the landmarks, or just points that are cheap."""
         library, rng = view.library, self.rng
-        if self.landmarks is None and "radical_axis" in self.style.prices:
-            self.landmarks = start.landmarks(
-                self.pen, [n for n in self.base if not n.op and n not in self.centers]
-            )
+        if rng.random() < CHANCE and self.start.landmarks:
+            self.guesses = [*self.start.landmarks]
+            return
         cheap = library.points[library.all.tool[library.points] != KNOWN][:LIKELY]
-        picks = some_of(bridges.tolist(), rng.integers(GUESSES), rng)
+        picks = some_of(bridges, rng.integers(GUESSES), rng)
         picks += some_of(cheap.tolist(), GUESSES - len(picks), rng)
         self.guesses = self.guesses[: rng.integers(GUESSES)]
-        for candidate in (*self.loci, *reversed(picks)):
+        for candidate in (*loci, *reversed(picks)):
             with contextlib.suppress(BrokenStep):
                 self.guesses.insert(0, view.planned(candidate))
-        if self.landmarks and rng.random() < CHANCE:
-            self.guesses = [*self.landmarks, *self.centers]
 
     def _imagine(self, router: Router) -> None:
-        known = [
-            n.shape for n in (*self.base, *self.results, *self.adopted) if n.op != "free_point"
-        ]
-        is_movable = bool(self.measured) and self.rng.random() > CHANCE
-        self.images = subgoals.similar_figure(
-            router, known, [*self.missing, *self.subgoals], is_movable
-        )
+        """Now and then, takes a similar figure's points as subgoals."""
+        has_lengths = bool(self.start.measured)
+        is_stuck = self.idle > IMAGE_PATIENCE * bool(self.images)
+        if is_stuck and self.rng.random() < CHANCE * (1 + has_lengths):
+            known = _shapes([node for node in self._known if node.op != "free_point"])
+            is_movable = has_lengths and self.rng.random() > CHANCE
+            unknown = [*self.missing, *self.subgoals]
+            self.images = subgoals.similar_figure(router, known, unknown, is_movable)
 
     def advance(self) -> bool:
         """One round. It says whether another is worth while."""
         view = self._view()
-        router = Router(view.library, view.spans, with_arithmetic=bool(self.idle or self.measured))
+        router = Router(view.library, view.spans, bool(self.idle or self.start.measured))
         if self.style.is_hasty and not self.idle and self._adopt_reached(view, router):
             return True
-        bridges = self._analyse(view, router)
-        if self.idle > 2 * bool(self.images) and self.rng.random() < CHANCE * (
-            1 + bool(self.measured)
-        ):
-            self._imagine(router)
+        bridges, loci = self._analyse(view, router)
+        self._imagine(router)
         self.idle = 0 if self._adopt_reached(view, router) else self.idle + 1
         if self.idle:
-            self._guess(view, bridges)
+            self._guess(view, bridges, loci)
         return self.idle <= self.style.patience

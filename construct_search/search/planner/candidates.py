@@ -1,5 +1,6 @@
 """Many points and curves as arrays, each with the tool that would make it and what that costs."""
 
+import functools
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -33,10 +34,6 @@ class Candidates(NamedTuple):
     inputs: Int[np.ndarray, "*n inputs"]  # other candidates, padded with the first
 
     @property
-    def count(self) -> int:
-        return len(self.kind)
-
-    @property
     def cost(self) -> Costs:
         return bits_in(self.needs) + self.extra
 
@@ -54,7 +51,7 @@ class Candidates(NamedTuple):
     def keys(self) -> Indices:
         """Equal objects nearly always share a key, and others nearly never."""
         span = self.b - self.a
-        heading = unit(span)  # type: ignore[type-var]
+        heading = unit(span)
         foot = 1j * heading * cross(heading, self.a)
         straight = folded(heading * heading + _APART * foot)
         return (
@@ -85,7 +82,7 @@ class Candidates(NamedTuple):
 def bits_in(masks: UInt64[np.ndarray, "*n words"]) -> Costs:
     """How many curves each mask stands for."""
     counts = np.bitwise_count(masks)
-    return sum(counts[..., word].astype(float) for word in range(MASK_WORDS))
+    return functools.reduce(np.add, np.moveaxis(counts, -1, 0)).astype(float)  # faster than a sum
 
 
 def joined(parts: Sequence[Candidates]) -> Candidates:

@@ -82,8 +82,8 @@ class Library:
         return some[best[np.argsort(ranks + noise * self.rng.random(len(best)))]]
 
     def add(self, rows: Candidates) -> Indices:
-        start, self.all = self.all.count, joined([self.all, rows])
-        return np.arange(start, self.all.count)
+        start, self.all = len(self.all.kind), joined([self.all, rows])
+        return np.arange(start, len(self.all.kind))
 
     def _resting_on(self, uses: Uses, kind: int, tool: int, a: Places, b: Places) -> Candidates:
         """New candidates, which cost what their inputs do."""

@@ -43,7 +43,7 @@ def _blocks(library: Library, first: Indices, second: Indices) -> Iterator[Block
         in_focus = library.all.a[library.focus]
         ranks += np.where(_must_meet(library.all.take(first), g, in_focus), 0, settings.risk)
         is_real &= np.isfinite(ranks)
-    for at in (middle + half, middle - half) if np.ndim(half) else (middle,):
+    for at in map(np.asarray, (middle + half, middle - half) if np.ndim(half) else (middle,)):
         is_kept = is_real & (first[:, None] != second)
         for curves in (f, g):
             if curves.kind.max() >= RAY:

@@ -13,33 +13,14 @@ from construct_search.geometry.shapes import Shape
 from construct_search.model.problem import TOOLS
 from construct_search.model.statement import Statement
 from construct_search.model.steps import Step
-from construct_search.search.planner.attempt import Attempt, Style
+from construct_search.search.planner.attempt import Attempt
 from construct_search.search.planner.candidates import MAX_CURVES
+from construct_search.search.planner.style import style_of
 from construct_search.search.planner.task import task_of
 from construct_search.search.planner.tools import prices_in_moves
 
 FREE_POINTS = 8  # at most, unless the user says otherwise
 MAX_ROUNDS = 48
-RISKS = (np.inf, np.inf, 5.0, 2.0)  # for a family
-PATIENCES = (3, 6, 12)
-EAGERNESS, NOISE = 2.0, 0.5  # at most, in uses of a typical tool
-
-
-def _style(
-    turn: int, prices: Mapping[str, float], is_family: bool, rng: np.random.Generator
-) -> Style:
-    """The first attempt is in haste for any answer. The others look for a short one."""
-    typical = prices.get("perpendicular", 3)
-    return Style(
-        prices=prices,
-        free_points=FREE_POINTS,
-        limit=MAX_CURVES,
-        is_hasty=not turn,
-        eagerness=rng.uniform(0, EAGERNESS * typical) if turn else MAX_CURVES,
-        patience=rng.choice(PATIENCES) if turn else PATIENCES[1],
-        risk=RISKS[turn % len(RISKS)] if is_family else 0.0,
-        noise=NOISE * typical,
-    )
 
 
 def attempts(
@@ -55,8 +36,7 @@ def attempts(
     rng = np.random.default_rng(seed)
     tasks = itertools.cycle(task_of(statement, goal) for goal in goals)
     for turn, task in enumerate(tasks):
-        style = _style(turn, prices, statement.is_family, rng)
-        style = style._replace(limit=min(limit(), MAX_CURVES), free_points=free_points)
+        style = style_of(turn, prices, statement.is_family, limit(), free_points, rng)
         attempt = Attempt(task, style, kind_of_pen(task.given, 1.0), rng)
         for _ in range(MAX_ROUNDS):
             if not attempt.missing or not attempt.advance():

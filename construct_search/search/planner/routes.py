@@ -75,7 +75,7 @@ class Router:
         with np.errstate(all="ignore"):
             sizes = (TOOLS[name].radius or np.positive)(*lengths)
         price, costs = library.settings.prices.get(name, 0), library.all.cost
-        return sizes, sum(costs[column] for column in ends.T) + price * len(lengths)
+        return sizes, np.sum([costs[column] for column in ends.T], 0) + price * len(lengths)
 
     def _by_direction(self, offsets: Places, is_apart: np.ndarray) -> Iterator[Hit]:
         keys, points = direction_keys(offsets), self.library.points
@@ -135,7 +135,7 @@ class Router:
         is_apart = distances > DISTINCT
         hits = [*self._by_direction(offsets, is_apart), *self._by_distance(distances, is_apart)]
         hits += self._enlarged(distances) if self.with_arithmetic else []
-        owners, curves = [], []
+        owners, curves = list[Indices](), list[Candidates]()
         for name, some, uses in (*hits, *self._circles(distances)):
             if owners and not len(some):
                 continue

@@ -1,8 +1,9 @@
 """What an attempt starts with beside the givens: their crossings, centres and some free points."""
 
 import contextlib
+import functools
 import itertools
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -12,54 +13,33 @@ from construct_search.geometry.crossings import meeting_points
 from construct_search.geometry.shapes import Circle, Straight
 from construct_search.model.replay import BrokenStep
 from construct_search.search.instance import spaced_point
+from construct_search.search.planner.style import Style
+from construct_search.search.planner.task import Task
 
+WITHOUT, EXTRA = 0.5, 0.25  # chances of no free points, which crowd out others, and of more
 MOST_IN_PLANE = 2  # free points
 MOST_RELATED = 3  # given circles, and other givens, whose landmarks are taken
 
 
-def crossings(pen: Pen, pairs: Sequence[tuple[str, str]]) -> list[Node]:
-    """Where some pairs of given curves meet."""
-    return [
-        pen.draw(pen.meet(f, g, at))
-        for f, g in ((pen.given[f], pen.given[g]) for f, g in pairs)
-        for at in meeting_points(f.curve, g.curve, pen.scale)
-    ]
-
-
-def free_points(
-    pen: Pen, curves: Sequence[Node], tools: Collection[str], most: int, rng: np.random.Generator
+def _free_points(
+    pen: Pen, curves: Sequence[Node], style: Style, rng: np.random.Generator
 ) -> Iterator[Node]:
     """Tools take points, so a given curve needs two to be of use."""
-    if len(pen.marked) > 1 and rng.integers(2):  # they also crowd out useful points
+    if len(pen.marked) > 1 and rng.random() < WITHOUT:
         return
     hosts: list[Node | None] = [c for c in curves for _ in range(2 - len(pen.points_on(c)))]
-    if len(pen.marked) + len(hosts) < 3 or "circle" not in tools or not rng.integers(4):
+    is_sparse = len(pen.marked) + len(hosts) < 3 or "circle" not in style.prices
+    if is_sparse or rng.random() < EXTRA:
         hosts += [None] * rng.integers(MOST_IN_PLANE + 1)
-    if curves and not rng.integers(4):
-        hosts.append(curves[rng.integers(len(curves))])
-    for host in (hosts[k] for k in rng.permutation(len(hosts))[:most]):
+    if curves and rng.random() < EXTRA:
+        hosts.append(curves[int(rng.integers(len(curves)))])
+    for host in (hosts[k] for k in rng.permutation(len(hosts))[: style.free_points]):
         others = [curve.curve for curve in curves if curve is not host]
         taken = [point.at for point in pen.marked]
         yield pen.free_point(spaced_point(host.curve if host else None, taken, others, rng), host)
 
 
-def extensions(pen: Pen, curves: Sequence[Node]) -> list[Node]:
-    """The whole lines of the given segments and rays."""
-    return [pen.whole(curve) for curve in curves if curve.is_piece]
-
-
-def centers(pen: Pen, curves: Sequence[Node]) -> list[Node]:
-    """The centres of the given circles."""
-    return [circles.center(pen, curve) for curve in curves if isinstance(curve.shape, Circle)]
-
-
-def landmarks(pen: Pen, given: Sequence[Node]) -> list[Node]:
-    """Where a given circle and another given look alike, and where all have equal powers.
-
-    A circle that touches two others has its points of contact in line with one of the former.
-    """
-    rounds = [node for node in given if isinstance(node.shape, Circle)][:MOST_RELATED]
-    others = [node for node in given if not isinstance(node.shape, Circle)][:MOST_RELATED]
+def _landmarks(pen: Pen, rounds: Sequence[Node], others: Sequence[Node]) -> list[Node]:
     found, axes = [], []
     for f, g in (*itertools.combinations(rounds, 2), *itertools.product(rounds, others)):
         with contextlib.suppress(BrokenStep):
@@ -69,3 +49,39 @@ def landmarks(pen: Pen, given: Sequence[Node]) -> list[Node]:
         with contextlib.suppress(BrokenStep):
             return [pen.meet(*pair), *found]
     return found
+
+
+class Start:
+    """`objects` may be built on. `measured` are the ends of the lengths that are only carried."""
+
+    def __init__(self, task: Task, style: Style, pen: Pen, rng: np.random.Generator) -> None:
+        self._pen, self._prices = pen, style.prices
+        self._given = [node for name, node in pen.given.items() if name not in task.measures]
+        self.measured = [n for n in pen.given.values() if n.is_point and n not in self._given]
+        curves = [node for node in self._given if not node.is_point]
+        self._rounds = [node for node in curves if isinstance(node.shape, Circle)]
+        pairs = ((pen.given[f], pen.given[g]) for f, g in task.meeting)
+        crossings = [
+            pen.draw(pen.meet(f, g, at))
+            for f, g in pairs
+            if f in curves and g in curves
+            for at in meeting_points(f.curve, g.curve, pen.scale)
+        ]
+        picked = [*_free_points(pen, curves, style, rng)]
+        self._centers = [
+            circles.center(pen, c) for c in self._rounds if "circumcircle" in self._prices
+        ]
+        extended = [pen.whole(c) for c in curves if c.is_piece and "line" in self._prices]
+        self.objects = [*self._given, *crossings, *self._centers, *extended, *picked]
+
+    @functools.cached_property
+    def landmarks(self) -> list[Node]:
+        """The circles' centres, their centres of similitude, and the radical centre.
+
+        A circle that touches two others has its points of contact in line with one of the second.
+        """
+        if "radical_axis" not in self._prices:
+            return []
+        others = [node for node in self._given if node not in (*self._rounds, *self._centers)]
+        found = _landmarks(self._pen, self._rounds[:MOST_RELATED], others[:MOST_RELATED])
+        return [*found, *self._centers] if found else []

@@ -14,7 +14,7 @@ from construct_search.drafting import circles, euclid
 from construct_search.drafting.arithmetic import NumberLine
 from construct_search.drafting.pen import Node, Pen
 from construct_search.geometry.crossings import chord
-from construct_search.geometry.shapes import Circle, Straight, cross, dot, unit
+from construct_search.geometry.shapes import Circle, Numeric, Straight, cross, dot, unit
 from construct_search.geometry.tolerances import DISTINCT
 from construct_search.model.tools import NAMED_TOOLS
 from construct_search.search.planner.candidates import CIRCLE, LINE, Costs, Places
@@ -38,7 +38,7 @@ class Tool(NamedTuple):
         return 1 + 2 * self.lengths if self.lengths else len(signature(self.formula).parameters)
 
 
-def _through(at: Places, direction: Places) -> Ends:
+def _through(at: Numeric, direction: Numeric) -> Ends:
     size = np.abs(direction)
     return at, at + direction / np.where(size > DISTINCT, size, np.nan)
 

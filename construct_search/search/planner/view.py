@@ -82,10 +82,8 @@ class View:
         """The pen's cheapest plan for an aim, among the best of its ways."""
 
         def along(*curves: int) -> Node:
-            f, *others = map(self.planned, curves)
-            node = (
-                self.pen.meet(f, *others, aim.at) if isinstance(aim, Point) else self.pen.whole(f)
-            )
+            f, g = self.planned(curves[0]), self.planned(curves[-1])
+            node = self.pen.meet(f, g, aim.at) if isinstance(aim, Point) else self.pen.whole(f)
             if not covers(node.shape, aim, self.pen.scale):
                 raise BrokenStep("rounding has led it astray")
             return node

@@ -35,7 +35,7 @@ def _paired(rows: Candidates, aims: Places, table: Int[np.ndarray, "aims routes"
     pairs = table[:, subsets(np.arange(ROUTES), 2)]
     both = rows.take(pairs)
     tangents = np.where(both.kind == CIRCLE, 1j * (aims[:, None, None] - both.a), both.b - both.a)
-    sines = np.abs(cross(unit(tangents[..., 0]), unit(tangents[..., 1])))  # type: ignore[type-var]
+    sines = np.abs(cross(unit(tangents[..., 0]), unit(tangents[..., 1])))
     is_touch = (sines < ON_TARGET) & (both.kind == CIRCLE).any(2)  # which is found exactly
     costs = bits_in(both.needs[:, :, 0] | both.needs[:, :, 1]) + both.extra.sum(2)
     costs = np.where((pairs >= 0).all(2) & ((sines > GRAZING) | is_touch), costs, np.inf)
