@@ -50,8 +50,9 @@ def _segments(grey: np.ndarray) -> Segments:
 def _line_through(segments: Segments) -> Line:
     weights = np.repeat(_lengths(segments), 2)
     points = segments.reshape(-1, 2)
-    origin = np.average(points, 0, weights)
-    direction = np.linalg.eigh(np.cov(points.T, aweights=weights, ddof=0))[1][:, 1]
+    origin = weights @ points / weights.sum()
+    heading = np.angle(weights @ ((points - origin) @ [1, 1j]) ** 2) / 2  # of the principal axis
+    direction = np.array([np.cos(heading), np.sin(heading)])
     direction = direction * np.sign(direction @ (segments[0, 1] - segments[0, 0]))
     return Line(origin, direction, (segments - origin) @ direction)
 

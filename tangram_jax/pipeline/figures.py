@@ -78,7 +78,7 @@ def _faces(view: View, region: Silhouette, piece_set: PieceSet) -> list[Outline]
         return []
     margin = SURROUND * leg_of(region)
     left, top, right, bottom = np.clip(region.envelope.buffer(margin).bounds, 0, None).astype(int)
-    faces = faces_in(view.pixels[top:bottom, left:right], piece_set)
+    faces = faces_in(view.pixels[top:bottom, left:right], piece_set, len(piece_set))
     faces = [np.add(face, (left, top)) for face in faces]
     return [face for face in faces if region.contains(shapely.Polygon(face).point_on_surface())]
 

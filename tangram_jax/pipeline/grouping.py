@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
+import numpy as np
 import shapely
 
 from tangram_jax.geometry.pieces import PieceSet
@@ -66,7 +67,7 @@ class _Sorter(NamedTuple):
             whole = Figure(region, self.solve(region))
             small, large = sorted((joined(first), joined(second)), key=lambda side: side.area)
             is_set = parts > 2 and is_loose_pieces(region, self.piece_set)
-            if is_solved(whole.solution) or is_set or self.is_stray(small, large.area):
+            if whole.solution.status != "no_solution" or is_set or self.is_stray(small, large.area):
                 return [whole]
         return self.scattered(first) + self.scattered(second)
 
@@ -88,34 +89,51 @@ def _on_sheet(groups: list[Silhouette], solve: Solve, piece_set: PieceSet) -> li
     return figures + (sorter.scattered(doubtful) if doubtful else [])
 
 
-def figures_in(
-    view: View, solve: Solve, piece_set: PieceSet, is_wanted: Callable[[Silhouette], bool]
-) -> list[Figure]:
-    """Each wanted figure of a view, solved or not."""
+def _remembering(solve: Solve) -> Solve:
+    """Groupings differ, but many of their regions are the same."""
     known: dict[tuple[float, ...], Solution] = {}
 
     def solve_once(region: Silhouette, share: float) -> Solution:
-        kept = tidied(region, piece_set)
-        key = (round(kept.area), *kept.bounds)
+        key = (round(region.area), *region.bounds)
         if key not in known:
             known[key] = solve(region, share)
         return known[key]
 
-    shapes = shapes_in(view.ink.marks, piece_set)
-    groups = [shapes[0]] if len(shapes) == 1 else layout.groups_of(shapes, piece_set)
+    return solve_once
+
+
+def _groups(view: View, shapes: np.ndarray, piece_set: PieceSet) -> list[Silhouette]:
+    groups = list(shapes) if len(shapes) < 2 else layout.groups_of(shapes, piece_set)
+    groups = sorted(groups, key=lambda group: -group.area)[:MOST_FIGURES]
     if view.is_photo and len(groups) > 1:
         groups = [group for group in groups if layout.is_angular(group, piece_set)]
-    groups = sorted(filter(is_wanted, groups), key=lambda group: -group.area)[:MOST_FIGURES]
+    return [tidied(group, piece_set) for group in groups]
+
+
+def _figures(
+    view: View, solve: Solve, piece_set: PieceSet, is_wanted: Callable[[Silhouette], bool]
+) -> list[Figure]:
+    shapes = shapes_in(view.ink.marks, piece_set)
     whole = tidied(joined(shapes) if len(shapes) else view.ink.marks, piece_set)
-    # On a drawing, a figure's parts may lie anywhere.
-    may_be_one = not view.is_photo and len(whole.geoms) <= len(piece_set)
-    figures = []
-    if not whole.is_empty and is_wanted(whole) and (may_be_one or not groups):
-        figures = [Figure(whole, solve_once(whole, ALL_AS_ONE if len(groups) > 1 else 1.0))]
-    if groups and not (figures and figures[0].solution.status != "no_solution"):
-        apart = _on_sheet(groups, solve_once, piece_set)
-        is_borne_out = any(is_solved(figure.solution) for figure in apart)
-        figures = apart if is_borne_out or not figures else figures
+    is_whole_wanted = not whole.is_empty and is_wanted(whole)
+    as_one = []
+    # In a drawing, a figure's parts may lie anywhere.
+    if is_whole_wanted and not view.is_photo and len(whole.geoms) <= len(piece_set):
+        as_one = [Figure(whole, solve(whole, ALL_AS_ONE if len(whole.geoms) > 1 else 1.0))]
+        if is_solved(as_one[0].solution):
+            return as_one
+    groups = [g for g in _groups(view, shapes, piece_set) if not g.is_empty and is_wanted(g)]
+    if not groups:
+        return [Figure(whole, solve(whole, 1.0))] if is_whole_wanted else []
+    apart = _on_sheet(groups, solve, piece_set)
+    return apart if any(is_solved(figure.solution) for figure in apart) else as_one or apart
+
+
+def figures_in(
+    view: View, solve: Solve, piece_set: PieceSet, is_wanted: Callable[[Silhouette], bool]
+) -> list[Figure]:
+    """Each wanted figure of a view, solved or not."""
+    figures = _figures(view, _remembering(solve), piece_set, is_wanted)
     if view.ink.is_doubtful:
         return [f for f in figures if not (is_solved(f.solution) and is_convex(f.region))]
     return figures

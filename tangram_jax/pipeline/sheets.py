@@ -93,7 +93,8 @@ def _solve_photo(sheet: Sheet, task: Task) -> list[Solution]:
     small, factor = reduced(sheet.pixels, TABLE_SIZE)
     least = min(LEAST_SEEN, len(task.piece_set)) if is_cluttered else len(task.piece_set)
     to_input = sheet.to_input @ scaling(factor, factor)
-    found = sightings(faces_in(small, task.piece_set), task.piece_set, task.deadline, least, small)
+    faces = faces_in(small, task.piece_set, least)
+    found = sightings(faces, task.piece_set, task.deadline, least, small)
     seen = [as_seen(sighting, to_input, task.piece_set) for sighting in found]
     has_whole_set = any(map(is_solved, seen))
     if has_whole_set and is_cluttered:

@@ -56,7 +56,7 @@ def _outlines(is_even: np.ndarray) -> Iterator[np.ndarray]:
     if tree is None:
         return
     outer = [contours[k] for k in np.flatnonzero(tree[0, :, 3] < 0)]
-    sized = [contour for contour in outer if len(contour) ** 2 > 8 * SMALLEST_FACE]
+    sized = [contour for contour in outer if cv2.contourArea(contour) > SMALLEST_FACE]
     for contour in sorted(sized, key=len)[-MOST_FACES:]:
         x, y, width, height = cv2.boundingRect(contour)
         if min(x, y, is_even.shape[1] - x - width, is_even.shape[0] - y - height) > 0:
@@ -87,8 +87,7 @@ def _stray(points: np.ndarray, corners: Outline) -> float:
 
 
 def _face(contour: np.ndarray, corner_counts: Set[int]) -> Face | None:
-    if (area := cv2.contourArea(contour)) < SMALLEST_FACE:
-        return None
+    area = cv2.contourArea(contour)
     points, size = contour[:, 0].astype(np.float32), np.sqrt(area)
     for cut in CORNER_CUTS:
         rough = cv2.approxPolyDP(contour, cut * size + PIXEL_STRAY, closed=True)
@@ -105,11 +104,14 @@ def _face(contour: np.ndarray, corner_counts: Set[int]) -> Face | None:
     return None
 
 
-def faces_in(pixels: Pixels, piece_set: PieceSet) -> list[Outline]:
-    """The polygons with as many corners as some piece has."""
+def faces_in(pixels: Pixels, piece_set: PieceSet, least: int) -> list[Outline]:
+    """The polygons with as many corners as some piece has, unless there are fewer than `least`."""
     corner_counts = set(piece_set.forms.sides.tolist())
     strength = _edge_strength(pixels)
-    outlines = (outline for limit in EDGE_STRENGTHS for outline in _outlines(strength < limit))
+    levels = [list(_outlines(strength < limit)) for limit in EDGE_STRENGTHS]
+    if max(map(len, levels)) < least:
+        return []
+    outlines = (outline for level in levels for outline in level)
     found = [face for outline in outlines if (face := _face(outline, corner_counts))]
     found.sort(key=lambda face: face.stray)
     centres = np.array([as_complex(face.corners).mean() for face in found])
