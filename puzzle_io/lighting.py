@@ -20,19 +20,24 @@ BORDER_CELLS = 4
 LEAST_BORDER = 0.5  # of the border; where no one shade has that much, it shows clutter
 LEAST_PAGE = 0.3  # of a picture: anything lighter than its border and this large is the paper
 LINE_CELLS = 5  # a narrower mark is a line or a letter, which doesn't divide the paper
+GAP_CELLS = 11  # where a shadow crosses pale ink, its edge may be lost for this long
 LEAST_AGREEING = 0.25  # of a region between edges
 
 Field = Float[np.ndarray, "rows columns"]
 
 
+def _square(cells: int) -> np.ndarray:
+    return np.ones((cells, cells), np.uint8)
+
+
 def _range(field: np.ndarray, cells: int) -> np.ndarray:
-    return cv2.morphologyEx(field, cv2.MORPH_GRADIENT, np.ones((cells, cells), np.uint8))
+    return cv2.morphologyEx(field, cv2.MORPH_GRADIENT, _square(cells))
 
 
 def _sharp_edges(shade: Field) -> Bool[np.ndarray, "rows columns"]:
     step = _range(shade, 3)
     is_sharp = (step > FAINTEST_STEP) & (step > SHARPNESS * _range(shade, 9))
-    return cv2.dilate(is_sharp.view(np.uint8), np.ones((3, 3), np.uint8)).view(bool)
+    return cv2.dilate(is_sharp.view(np.uint8), _square(3)).view(bool)
 
 
 def _summed_steps(shade: Field, kept: np.ndarray) -> Field:
@@ -70,16 +75,18 @@ def _paper_shade(reflectance: Field) -> float:
 def _paper_cells(cells: np.ndarray) -> Bool[np.ndarray, "rows columns"]:
     # The darkest channel shows yellow ink as well as black.
     shade = np.log(np.minimum.reduce(cv2.split(cells)) + DARK_FLOOR)
-    unruled = cv2.morphologyEx(shade, cv2.MORPH_CLOSE, np.ones((LINE_CELLS,) * 2, np.uint8))
+    unruled = cv2.morphologyEx(shade, cv2.MORPH_CLOSE, _square(LINE_CELLS))
     edges = _sharp_edges(unruled)
     reflectance = _summed_steps(unruled, edges)
     difference = np.abs(reflectance - _paper_shade(reflectance))
     # The sum drifts in deep shadow, but gently, and no edge parts that from the rest of the paper.
     is_even = ~edges & (_range(reflectance, LINE_CELLS) < PAPER_SPREAD / 2) & (difference < DRIFT)
-    _, regions = cv2.connectedComponents(is_even.view(np.uint8), connectivity=4)
+    is_open = cv2.erode(is_even.view(np.uint8), _square(GAP_CELLS))
+    _, regions = cv2.connectedComponents(is_open, connectivity=4)
     agreeing = np.bincount(regions.ravel(), (difference < PAPER_SPREAD).ravel())
-    is_paper = (agreeing > LEAST_AGREEING * np.bincount(regions.ravel()))[regions] & is_even
-    is_paper |= difference < PAPER_SPREAD / 2
+    cores = (agreeing > LEAST_AGREEING * np.bincount(regions.ravel()))[regions] & is_open
+    is_paper = cv2.dilate(cores, _square(GAP_CELLS)).view(bool)
+    is_paper |= difference < PAPER_SPREAD
     return is_paper & ~_sharp_edges(shade) & (unruled - shade < PAPER_SPREAD)
 
 

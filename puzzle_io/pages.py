@@ -15,9 +15,10 @@ Homography = Float[np.ndarray, "3 3"]
 SEARCH_SIZE = 640  # pixels across; a long edge is still placed to a fraction of one
 MOST_CANDIDATES = 8
 SMALLEST_PAGE = 0.06  # of the picture's area
+LONGEST_PAGE = 5  # times its width
 BORDER = 0.02  # of a page's sides: its colour, and that of what it lies on, is sampled this far off
 SAME_COLOUR = 0.12  # in the logarithm of any channel
-LEAST_AGREEING = 0.7  # of the samples around a page
+LEAST_AGREEING = 0.75  # of the samples around a page
 LEAST_PRINT = 0.002  # of a page, which is otherwise just a blank quadrilateral
 PRINT_SAMPLES = 96  # along each side
 TRIM = 0.006  # of a page's sides, so that no sliver of the table stays
@@ -114,7 +115,8 @@ def _alike(first: np.ndarray, second: np.ndarray) -> bool:
 def _is_printed_paper(picture: Pixels, corners: Corners) -> bool:
     """Whether a quadrilateral has a plain margin, and print that is not a hole through it."""
     inside, outside = _border(picture, corners, BORDER), _border(picture, corners, -BORDER)
-    if not _alike(inside, np.roll(inside, 1, 0)):
+    hues = inside - inside.mean(1, keepdims=True)
+    if not (_alike(inside, np.roll(inside, 1, 0)) and _alike(hues, np.median(hues, 0))):
         return False
     steps = np.linspace(BORDER, 1 - BORDER, PRINT_SAMPLES)
     grid = np.stack(np.meshgrid(steps, steps), -1)
@@ -138,9 +140,10 @@ def find_page(pixels: Pixels) -> Page | None:
         corners = np.roll(corners, -corners.sum(1).argmin(), 0)
         area = cv2.contourArea(corners.astype(np.float32))
         if area > SMALLEST_PAGE * grey.size and _is_printed_paper(small, corners):
+            aspect, aspect_range = _aspects(corners * factor, np.array(pixels.shape[1::-1]))
             is_frame = _alike(_border(small, corners, BORDER), _border(small, corners, -BORDER))
-            aspects = _aspects(corners * factor, np.array(pixels.shape[1::-1]))
-            return Page(corners * factor, *aspects, is_frame)
+            if 1 / LONGEST_PAGE < aspect < LONGEST_PAGE:
+                return Page(corners * factor, aspect, aspect_range, is_frame)
     return None
 
 

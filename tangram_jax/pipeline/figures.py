@@ -18,7 +18,7 @@ from tangram_jax.geometry.pieces import Piece, PieceSet
 from tangram_jax.geometry.raster import painted
 from tangram_jax.geometry.silhouette import Silhouette, leg_of
 from tangram_jax.pipeline.results import in_input, is_solved
-from tangram_jax.solver.solution import Solution, as_given, solve_silhouette
+from tangram_jax.solver.solution import SMALLEST_LEG, Solution, as_given, solve_silhouette
 from tangram_jax.vision.faces import EDGE_STRENGTHS, faces_among, faces_in
 from tangram_jax.vision.recognition import Sighting, sightings
 from tangram_jax.vision.snapping import snapped
@@ -74,7 +74,7 @@ def _shows_seams(view: View, region: Silhouette, piece_set: PieceSet) -> bool:
 
 
 def _faces(view: View, region: Silhouette, piece_set: PieceSet) -> list[Outline]:
-    if not _shows_seams(view, region, piece_set):
+    if leg_of(region) < SMALLEST_LEG or not _shows_seams(view, region, piece_set):
         return []
     margin = SURROUND * leg_of(region)
     left, top, right, bottom = np.clip(region.envelope.buffer(margin).bounds, 0, None).astype(int)

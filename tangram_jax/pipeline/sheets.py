@@ -1,6 +1,7 @@
 """Finds and solves every figure on a sheet, trying one way of seeing it after another."""
 
 import io
+import itertools
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
@@ -11,11 +12,11 @@ from PIL import Image
 from puzzle_io.pages import find_page, scaling
 from puzzle_io.pictures import reduced
 from tangram_jax.formats.sheets import Sheet
-from tangram_jax.geometry.silhouette import Silhouette
-from tangram_jax.pipeline.figures import Task, as_seen, lie_alike, solve_figure
+from tangram_jax.geometry.silhouette import Silhouette, leg_of
+from tangram_jax.pipeline.figures import BARE, Task, as_seen, lie_alike, solve_figure
 from tangram_jax.pipeline.grouping import figures_in
 from tangram_jax.pipeline.results import is_solved
-from tangram_jax.solver.solution import Backdrop, Solution
+from tangram_jax.solver.solution import Backdrop, Solution, solve_silhouette
 from tangram_jax.vision import grounds, views
 from tangram_jax.vision.faces import faces_in
 from tangram_jax.vision.layout import in_reading_order
@@ -24,6 +25,7 @@ from tangram_jax.vision.views import Plane, View, moved
 
 TABLE_SIZE = 2048  # pixels across a photograph in which pieces are looked for
 LEAST_SEEN = 3  # pieces: fewer may be any clutter
+SCALE_ERROR = 0.08  # a few pieces give only a rough scale
 NO_PAGE = "if it is seen at a slant, show all four sides of its page or frame"
 BACKDROP_SIZE = 1600  # pixels across
 BACKDROP_QUALITY = 85
@@ -79,12 +81,34 @@ def _solve_planes(sheet: Sheet, planes: Iterator[Plane], task: Task) -> list[Sol
 
 
 def _reconciled(seen: list[Solution], figures: list[Solution]) -> list[Solution]:
-    """The sets that were seen, and the solved silhouettes that don't contradict them."""
-    solved = list(filter(is_solved, figures))
-    answers = [
-        next((f for f in solved if lie_alike(s.pieces or s.closest, f.pieces)), s) for s in seen
-    ]
-    return answers + [figure for figure in solved if not _overlaps(figure.silhouette, seen)]
+    """The solved silhouettes, and the sets that were seen elsewhere.
+
+    A silhouette gives way where it is only a piece or two, or is that very set in another order.
+    """
+
+    def gives_way(figure: Solution, sighting: Solution) -> bool:
+        if not _overlaps(figure.silhouette, [sighting]):
+            return False
+        if lie_alike(sighting.pieces or sighting.closest, figure.pieces):
+            return False
+        reach = sighting.silhouette.buffer(BARE * leg_of(sighting.silhouette))
+        return reach.covers(figure.silhouette) or not is_solved(sighting)
+
+    kept = [f for f in filter(is_solved, figures) if not any(gives_way(f, s) for s in seen)]
+    kept += [sighting for sighting in seen if not _overlaps(sighting.silhouette, kept)]
+    return kept + [f for f in figures if not is_solved(f) and not _overlaps(f.silhouette, kept)]
+
+
+def _is_printed(sheet: Sheet, view: View, partial: Solution, task: Task) -> bool:
+    """Whether the few pieces that were seen are the loose parts of a solid figure."""
+    ink = shapely.get_parts(view.ink.marks)
+    there = moved(partial.silhouette, np.linalg.inv(sheet.to_input @ view.to_picture))
+    shown = sum(shapely.Polygon(piece.outline).area for piece in partial.closest)
+    leg = np.sqrt(there.area / shown)
+    region = shapely.multipolygons(ink[shapely.dwithin(ink, there.convex_hull, leg)])
+    if abs(leg_of(region) / leg - 1) > SCALE_ERROR or len(region.geoms) >= len(task.piece_set):
+        return False
+    return is_solved(solve_silhouette(region, 1.0, task.deadline, False, task.piece_set, False))
 
 
 def _solve_photo(sheet: Sheet, task: Task) -> list[Solution]:
@@ -101,7 +125,11 @@ def _solve_photo(sheet: Sheet, task: Task) -> list[Solution]:
         return seen
     planes = views.photo_planes(sheet.pixels, page, is_cluttered)
     if seen:
-        return _reconciled(seen, _solve_plane(sheet, next(planes), task))
+        plane = next(planes)
+        first = next(plane)
+        if is_cluttered and not any(_is_printed(sheet, first, partial, task) for partial in seen):
+            return seen
+        return _reconciled(seen, _solve_plane(sheet, itertools.chain([first], plane), task))
     figures = _solve_planes(sheet, planes, task)
     if is_cluttered and not any(map(is_solved, figures)):
         return [replace(figure, message=f"{figure.message}; {NO_PAGE}") for figure in figures]

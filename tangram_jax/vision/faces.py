@@ -26,6 +26,7 @@ PIXEL_STRAY = 0.6  # and by this many pixels
 STRAYING = 90  # percent of the outline must keep within that; the rest is corners and glints
 AREA_ERROR = 0.12
 SURROUND = 0.3  # of the root of a face's area: the table is looked at this far from the pieces
+BESIDE = 0.15  # likewise: the gap between two faces of one figure
 TABLE_SHARE = 0.2  # of it has a hole's colour; the rest may lie in another light
 SAME_FACE = 0.2  # of the root of the area, between the centres of one face found twice
 
@@ -145,3 +146,19 @@ def holes_among(faces: Sequence[Outline], chosen: Set[int], pixels: Pixels) -> s
     own = log_colours(blurred, shapely.get_coordinates(shapely.point_on_surface(polygons)))
     is_alike = np.abs(own[:, None] - table).max(2) < SAME_COLOUR
     return {k for k, share in zip(chosen, is_alike.mean(1), strict=True) if share > TABLE_SHARE}
+
+
+def strangers_among(faces: Sequence[Outline], chosen: Set[int]) -> set[int]:
+    """Those of some faces that lie apart from the rest, but right beside another face."""
+    polygons = np.array([shapely.Polygon(face) for face in faces])
+    is_chosen = np.isin(np.arange(len(faces)), list(chosen))
+    size = np.sqrt(np.median(shapely.area(polygons[is_chosen])))
+    is_piece_sized = shapely.area(polygons) > (size / 2) ** 2
+    strangers = set()
+    for k in chosen:
+        gaps = shapely.distance(polygons[k], polygons) / size
+        is_beside = ~is_chosen & is_piece_sized & (gaps < BESIDE)
+        is_beside &= ~shapely.intersects(polygons[k].point_on_surface(), polygons)
+        if is_beside.any() and np.sort(gaps[is_chosen])[1] > 2 * BESIDE:
+            strangers.add(k)
+    return strangers

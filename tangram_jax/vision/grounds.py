@@ -151,7 +151,9 @@ def _within_border(pixels: Pixels, ink: Ink, is_light: bool) -> Iterator[Ink]:
 
 def drawn_inks(pixels: Pixels) -> Iterator[Ink]:
     """What may be the ink of a drawing, the likeliest first."""
-    ground = np.median(border_of(pixels), 0)
+    border = border_of(pixels)
+    # The median of several colours may be none of them.
+    ground = border[np.abs(border - np.median(border, 0)).sum(1).argmin()].astype(np.float32)
     is_light = ground.mean() < 128
     levels = _levels(pixels, ground[None, None])
     first = next(levels)

@@ -14,18 +14,17 @@ NEAR = 0.25  # legs: parts this close are one figure. Printed figures stand twic
 SMOOTHING = 0.5  # pixels
 STOUTEST_FIGURE = 0.71  # legs of area for each of outline, as in the square
 THINNEST = 0.5  # of the thinnest piece, on a sheet's usual scale: anything thinner is lettering
-SMALLEST_LEG = 11  # pixels, in a photograph; below that, any blot may pass for a figure
 WOBBLE = 0.03  # legs
 MOST_CORNERS = 2  # times those of all the pieces
 LIKE_A_PIECE = 0.08  # in the logarithms of how round and how convex a shape is
 
 
-class Split(NamedTuple):
-    """Regions in two lots, parted at their widest gap."""
+class Cluster(NamedTuple):
+    """Regions, and the two lots that their widest gap parts them into."""
 
-    first: list[Silhouette]
-    second: list[Silhouette]
-    gap: float
+    regions: list[Silhouette]
+    halves: tuple["Cluster", ...] = ()
+    gap: float = 0.0
 
 
 def joined(regions: list[Silhouette] | np.ndarray) -> Silhouette:
@@ -61,9 +60,9 @@ def is_loose_pieces(region: Silhouette, piece_set: PieceSet) -> bool:
     return bool((unlike.min(1) < LIKE_A_PIECE).all())
 
 
-def is_angular(region: Silhouette, piece_set: PieceSet) -> bool:
+def is_angular(region: Silhouette, piece_set: PieceSet, smallest_leg: float) -> bool:
     """Whether a region is large enough to tell, and has few enough corners, to be a figure."""
-    if (leg := leg_of(region)) < SMALLEST_LEG:
+    if (leg := leg_of(region)) < smallest_leg:
         return False
     corners = shapely.get_num_coordinates(
         tidied(region, piece_set).simplify(WOBBLE * leg + 2 * SMOOTHING)
@@ -102,20 +101,18 @@ def groups_of(shapes: np.ndarray, piece_set: PieceSet) -> list[Silhouette]:
     return list(groups[~is_ragged(_smooth(groups), piece_set)])
 
 
-def split(regions: list[Silhouette]) -> Split:
-    """Cuts the longest link of the shortest tree that joins two or more regions."""
+def clustered(regions: list[Silhouette]) -> Cluster:
+    """Joins the two nearest clusters until one is left (single linkage)."""
     smooth = _smooth(regions)
-    gaps = shapely.distance(smooth[:, None], smooth)
-    order, links, nearest = [0], [], gaps[0].copy()
-    for _ in regions[1:]:
-        nearest[order] = np.inf
-        order.append(int(nearest.argmin()))
-        links.append(nearest[order[-1]])
-        nearest = np.minimum(nearest, gaps[order[-1]])
-    # Prim's order finishes one side of the longest link before it crosses.
-    cut = int(np.argmax(links)) + 1
-    ordered = [regions[k] for k in order]
-    return Split(ordered[:cut], ordered[cut:], float(max(links)))
+    first, second = np.triu_indices(len(regions), 1)
+    gaps = shapely.distance(smooth[first], smooth[second])
+    clusters, labels = [Cluster([region]) for region in regions], np.arange(len(regions))
+    for pair in np.argsort(gaps):
+        if (a := labels[first[pair]]) != (b := labels[second[pair]]):
+            halves = clusters[a], clusters[b]
+            clusters[a] = Cluster(halves[0].regions + halves[1].regions, halves, gaps[pair])
+            labels[labels == b] = a
+    return clusters[labels[0]]
 
 
 def in_reading_order(regions: list[Silhouette]) -> list[int]:

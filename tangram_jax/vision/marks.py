@@ -15,12 +15,15 @@ HOLLOW = 0.5  # of what a mark surrounds: a small outline covers less
 SOLID = 1.5  # times a mark's mean width: a line has no room for a disc of this radius
 RULE = 0.17  # of the radius of a figure's largest disc: half the width of a line that touches it
 STILL_LINES = 0.9  # of a mark's outline
+SMALLEST_SOLID = 600  # pixels: the smallest figure that can be read, and a little line
 MITRE = 4.0  # restores a corner of 30°
 MOST_CORNERS = 4000  # of one mark; more is a texture, which would take seconds to part
+MOST_OUTLINES = 300
 WIDEST_OUTLINE = 0.2  # of the root of the area inside it; the strokes of letters are wider
 SMALLEST_OUTLINED = 10**2  # pixels
 SMALLEST_FACE = 0.004  # of an outlined figure
 CONTENT = 0.012  # of an outline's area: anything smaller in it is a label
+MOST_FACES = 2  # for each piece: itself, and a gap
 SHORE = 0.2  # of a face's boundary runs along the outside, unless the face is a hole
 SAME_AREA = 0.1  # in the logarithm
 LARGEST_HOLE = 0.3  # of an outlined figure
@@ -33,6 +36,7 @@ class Outlined(NamedTuple):
     region: Silhouette
     filled: Silhouette
     faces: int
+    is_grid: bool  # a rectangle, or one that is ruled into more
 
 
 def is_convex(region: Silhouette) -> bool:
@@ -57,6 +61,8 @@ def _width(mark: Silhouette) -> float:
 
 def _solids_in(mark: Silhouette, smooth: Silhouette) -> list[Silhouette]:
     """What is left of a mark without its lines."""
+    if mark.area < SMALLEST_SOLID:
+        return []
     radius = shapely.maximum_inscribed_circle(smooth, _width(mark) / 4).length
     if radius < SOLID * _width(mark) + SMOOTHING:
         return []
@@ -83,27 +89,29 @@ def _outlined(line: shapely.Polygon, width: float, piece_set: PieceSet) -> Outli
     if area < SMALLEST_OUTLINED or width > WIDEST_OUTLINE * np.sqrt(area):
         return None
     faces = faces[shapely.area(faces) > SMALLEST_FACE * area]
-    if not len(faces):
+    if not 0 < len(faces) <= MOST_FACES * len(piece_set):
         return None
     grown = np.array([_grown(face, width / 2) for face in faces])
     if len(faces) == 1:
-        return Outlined(grown[0], grown[0], 1)
+        return Outlined(grown[0], grown[0], 1, _is_rectangle(grown[0]))
     filled = _grown(union_of([_grown(face, width) for face in grown]), -width)
     shore = shapely.intersection(shapely.boundary(faces), line.exterior.buffer(2 * width))
     is_hole = shapely.length(shore) < SHORE * shapely.length(faces)
     if len(faces) >= len(piece_set):  # a solution, with its seams
         is_hole &= _is_spare(shapely.area(grown), is_hole, piece_set)
-    return Outlined(filled.difference(union_of(grown[is_hole])), filled, len(faces))
+    is_grid = all(map(_is_rectangle, [filled, *grown]))
+    return Outlined(filled.difference(union_of(grown[is_hole])), filled, len(faces), is_grid)
 
 
 def _is_rectangle(region: Silhouette) -> bool:
     return region.area > RECTANGULAR * region.oriented_envelope.area
 
 
-def _contents(outline: Outlined, regions: list[Silhouette]) -> list[Silhouette]:
-    area = outline.filled.area
-    sized = (region for region in regions if CONTENT * area < region.area < area)
-    return [region for region in sized if outline.filled.contains(region.point_on_surface())]
+def _contents(outline: Outlined, regions: np.ndarray) -> list[Silhouette]:
+    shares = shapely.area(regions) / outline.filled.area
+    sized = regions[(shares > CONTENT) & (shares < 1)]
+    near = sized[shapely.covers(outline.filled.envelope, sized)]
+    return list(near[shapely.contains(outline.filled, shapely.point_on_surface(near))])
 
 
 def _is_frame(outline: Outlined, inner: list[Silhouette], frames: int) -> bool:
@@ -114,17 +122,15 @@ def _is_frame(outline: Outlined, inner: list[Silhouette], frames: int) -> bool:
     return frames > 1 or not (is_small and all(map(is_convex, inner)))
 
 
-def _outlined_figures(
-    outlines: list[Outlined], solids: list[Silhouette], pieces: int
-) -> list[Silhouette]:
-    """The outlines that are neither frames nor holes."""
-    filled = [outline.filled for outline in outlines]
-    boxes = [outline for outline in outlines if _is_rectangle(outline.filled)]
-    frames = sum(bool(_contents(box, filled + solids)) for box in boxes)
-    largest_solid = max((solid.area for solid in solids), default=0)
+def _outlined_figures(outlines: list[Outlined], solids: np.ndarray) -> list[Silhouette]:
+    """Of some outlines, the largest first, those that are neither frames nor holes."""
+    filled = np.array([outline.filled for outline in outlines], object)
+    boxes = [outline for outline in outlines if outline.is_grid]
+    frames = sum(bool(_contents(box, np.r_[filled, solids])) for box in boxes)
+    largest_solid = shapely.area(solids).max(initial=0)
     figures: list[Silhouette] = []
     holes: list[Silhouette] = []
-    for outline in sorted(outlines, key=lambda outline: -outline.filled.area):
+    for outline in outlines:
         inner = _contents(outline, filled)
         if (
             outline.filled in holes
@@ -133,8 +139,10 @@ def _outlined_figures(
         ):
             continue
         # Beside frames or solid figures, an empty box is room for an answer.
-        is_empty_box = not inner and outline.faces != pieces and _is_rectangle(outline.filled)
-        if is_empty_box and (frames or largest_solid > CONTENT * outline.filled.area):
+        is_empty_box = not inner and outline.is_grid
+        if is_empty_box and (
+            outline.faces > 1 or frames or largest_solid > CONTENT * outline.filled.area
+        ):
             continue
         holes += inner
         figures.append(outline.region.difference(union_of(inner)))
@@ -161,5 +169,7 @@ def shapes_in(ink: Silhouette, piece_set: PieceSet) -> np.ndarray:
             outlines.append(outlined)
         else:
             others.append(mark)
-    outlined_figures = _outlined_figures(outlines, solids, len(piece_set))
+    # Among the letters of a page of text, only the largest outlines can be figures.
+    outlines = sorted(outlines, key=lambda outline: -outline.filled.area)[:MOST_OUTLINES]
+    outlined_figures = _outlined_figures(outlines, np.array(solids, object))
     return shapely.get_parts(np.array([*solids, *outlined_figures, *others], object))

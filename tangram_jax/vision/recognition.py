@@ -7,13 +7,13 @@ import numpy as np
 import shapely
 
 from puzzle_io.clock import Deadline
-from puzzle_io.pages import Homography, scaling
+from puzzle_io.pages import Homography, mapped, scaling
 from puzzle_io.pictures import Pixels
 from tangram_jax.geometry.check import Fit, check
 from tangram_jax.geometry.outlines import Outline, as_complex
 from tangram_jax.geometry.pieces import Piece, PieceSet, pieces_of
 from tangram_jax.geometry.silhouette import Silhouette, union_of
-from tangram_jax.vision.faces import holes_among, inwards
+from tangram_jax.vision.faces import holes_among, inwards, strangers_among
 from tangram_jax.vision.matching import Guess, form_corners, guesses
 
 # What is fitted: the logarithm of the scale, the faces' inset in legs, a stretch, and how the
@@ -66,12 +66,8 @@ def _to_table(parameters: np.ndarray) -> Homography:
 
 def _posed(corners: _Corners, parameters: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Each piece's best place and turn, and by how much each corner is then missed."""
-    x, y, w = _to_table(parameters) @ [
-        corners.seen.real,
-        corners.seen.imag,
-        np.ones(len(corners.seen)),
-    ]
-    flat, model = (x + 1j * y) / w, corners.true + parameters[INSET] * corners.inwards
+    flat = as_complex(mapped(corners.seen.view(float).reshape(-1, 2), _to_table(parameters)))
+    model = corners.true + parameters[INSET] * corners.inwards
     spread = corners.owner.T > 0
     middles, centres = corners.owner @ flat, corners.owner @ model
     turns = corners.owner @ ((flat - spread @ middles) * (model - spread @ centres).conj())
@@ -163,8 +159,10 @@ def sightings(
             if not (sighting := _sighting(guess, faces, piece_set, photo is not None)):
                 if (rejected := rejected + 1) > MOST_REJECTED:
                     return
-            elif photo is not None and (holes := holes_among(faces, own, photo)):
-                used |= holes
+            elif photo is not None and (
+                false := holes_among(faces, own, photo) or strangers_among(faces, own)
+            ):
+                used |= false
             else:
                 used |= own
                 yield sighting

@@ -104,3 +104,12 @@ def test_a_line_around_the_whole_picture(width):
 def test_a_loose_head_is_not_a_figure_of_its_own():
     body, head = shapely.Point(200, 260).buffer(120), shapely.box(160, 20, 240, 100)
     assert not solved_figures(drawn(body | head, (400, 400)))
+
+
+@pytest.mark.parametrize("cell", [40, 134])
+def test_a_chequerboard_and_a_grid_are_no_squares(cell):
+    rows, columns = np.indices((400, 400))
+    assert not solved_figures((rows // cell + columns // cell) % 2 == 0)
+    side = 399 // cell * cell + 2
+    is_blank = ((rows % cell > 1) & (columns % cell > 1))[:side, :side]
+    assert not solved_figures(np.pad(is_blank, 20, constant_values=True))
