@@ -1,10 +1,10 @@
 """Writes an explained diagram in the text language."""
 
-import itertools
+import cmath
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from construct_search.geometry.shapes import Circle, Point, Shape, Straight, kind_of
+from construct_search.geometry.shapes import Circle, Point, Shape, Straight, dot, kind_of
 from construct_search.infer.equations import Relation, Salience, mentioned
 from construct_search.infer.layout import Layout
 from construct_search.infer.terms import Term, item, term
@@ -94,24 +94,35 @@ class Writer:
         else:
             yield self._declared(k)
 
+    def _turned(self, k: int, line: Straight) -> str:
+        """A line's direction, where it is at a stated angle to a given. That states the angle."""
+        for relation in (r for r in self._unstated if r.form == "angle"):
+            first, second, degrees = relation.operands
+            for mine, base, sign in ((second, first, 1), (first, second, -1)):
+                if mine == item(k) and isinstance(base, Term) and not base.parts:
+                    shape = self.shapes[base.item]
+                    if self.items[base.item].is_known and isinstance(shape, Straight):
+                        self._unstated.remove(relation)
+                        way = shape.direction * cmath.rect(1, -sign * relation.value)
+                        back = " + 180" * (dot(way, line.direction) < 0)
+                        return f"turn({self.names[base.item]}, {'-' * (sign < 0)}{degrees}{back})"
+        return ""
+
     def _straight(self, k: int, shape: Straight) -> Iterator[str]:
-        ends, on, is_known = (
-            self._fixed_ends(k),
-            self._points("on", item(k)),
-            self.items[k].is_known,
-        )
-        if shape.kind == "ray" and ends:
-            ends += [p for p in on if p not in ends and shape.along(self._at(p)) > 0][:1]
+        ends, is_known = self._fixed_ends(k), self.items[k].is_known
+        on = sorted(self._points("on", item(k)), key=lambda p: shape.along(self._at(p)))
+        is_ray = shape.kind == "ray" and bool(ends)
+        if is_ray and on and on[-1] not in ends and shape.along(self._at(on[-1])) > 0:
+            ends.append(on[-1])
         if len(ends) == 2:
             yield self._defined(k, shape.kind, ends)
         elif len(on) > 1 and not (is_known and ends):
-            pairs = itertools.combinations(on, 2)
-            yield self._defined(
-                k, "line", max(pairs, key=lambda p: abs(self._at(p[0]) - self._at(p[1])))
-            )
+            yield self._defined(k, "line", [on[0], on[-1]])
         elif is_known and ends:
             yield f"let point {(far := next(self._spare))} at {self._pair(shape.b)}"
             yield self._defined(k, shape.kind, ends, far)
+        elif on and not is_known and (direction := self._turned(k, shape)):
+            yield self._defined(k, "ray_along" if is_ray else "parallel", ends or on, direction)
         else:
             yield from self._on_its_own(k, shape)
 

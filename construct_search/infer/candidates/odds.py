@@ -56,10 +56,10 @@ DEGREES = _tabled(
     *(Number(text, float(text), liking) for text, liking in _DEGREES.items()),
     *(Number(f"{180 * k}/7", 180 * k / 7, 0.002) for k in (1, 2, 3)),
     *(Number(str(k), k, 0.001) for k in range(10, 90, 10)),
-    *(Number(str(k), k, 0.0002) for k in range(3, 90, 3)),
+    *(Number(str(k), k, 0.002) for k in range(3, 90, 3)),
     *(Number(f"{k / 2:g}", k / 2, 0.0002) for k in range(15, 180, 15)),
     *(Number(f"{180 * k}/17", 180 * k / 17, 0.0001) for k in range(1, 9)),
-    *(Number(str(k), k, 0.00003) for k in range(1, 90)),
+    *(Number(str(k), k, 0.0002) for k in range(1, 90)),
 )
 ANGLE_MULTIPLES = {1: 0.3, 2: 0.02, 3: 0.01}
 

@@ -19,6 +19,7 @@ from construct_search.infer.weighing.evidence import (
     account_of,
 )
 
+UNSEEN = 0.1  # of the odds: a missed coincidence costs a move or two, a false one the answer
 FOUR_SIDED = 3  # the relations that make a rectangle or a rhombus
 
 
@@ -53,7 +54,10 @@ class Givens:
         self._belief = belief_on(layout, self.start, self.movable)
         shown = [k for k, thing in enumerate(layout.items) if thing.is_known]
         scene = Scene(layout, shown, self.start.vector, self._belief.play)
-        self._candidates = candidates(scene)
+        self._candidates = [
+            r._replace(odds=UNSEEN * r.odds) if r.salience == Salience.HIDDEN else r
+            for r in candidates(scene)
+        ]
         self._candidates += _of_givens(layout, marked(layout.diagram))
 
     def assuming(self, is_allowed: Callable[[Relation], bool] = lambda _: True) -> Footing:
