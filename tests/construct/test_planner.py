@@ -41,7 +41,9 @@ def test_a_tool_draws_what_its_formula_says(name):
         "outer_bisector": "ll",
         "polar": "pc",
         "radical_axis": "cc",
-    }.get(name, "c" if name.startswith("times") else "p" * tool.arity)
+        "times": "c",
+        "turned": "pl",
+    }.get(name.split()[0], "p" * tool.arity)
     ends = [(at[k], at[k] if kind == "p" else at[k + 3]) for k, kind in enumerate(kinds)]
     make = {
         "p": lambda a, _: Point(a),
@@ -78,6 +80,9 @@ def test_a_lookup_finds_the_cheapest_entry():
     [
         TRIANGLE + "where M = midpoint(B, C); where I = center(incircle(A, B, C))",
         TOUCHING + "given line m; given circle c; where w touches m; where w touches c",
+        # Lengths that share an end, and one that stands alone.
+        "given triangle ABC; given segment PQ; given point O; given point T; find point X; goal X;"
+        "where OX = AB; where TX = (BC + PQ) / 2",
         # The two circles cross in the usual figure, but not in all.
         "given circle c; given circle d; given point P; find point X on c; find point Y on d;"
         "where P = midpoint(X, Y); goal X, Y",
@@ -95,6 +100,7 @@ def test_a_problem_with_conditions_gets_a_general_construction(text):
         "given segment AB; given segment CD; given ray EF; goal towards(E, F, sqrt(AB * CD))",
         "given triangle ABC; given ray PQ; goal towards(P, Q, sqrt(area(ABC)))",
         TOUCHING + "given angle AVB; where w touches VA; where w touches VB",
+        "given ray AB; goal angle(B, A, 3)",
         "tools circle; given point A; given point B; goal midpoint(A, B)",
         "given square ABCD; goal regular_polygon(A, B, 8)",
     ],

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from construct_search.geometry.tolerances import DISTINCT
+from construct_search.geometry.tolerances import DISTINCT, SAME_PLACE
 from construct_search.search.planner.candidates import Candidates, Costs, Places, joined
 from construct_search.search.planner.keys import (
     APART,
@@ -21,11 +21,13 @@ from construct_search.search.planner.keys import (
     quantised,
 )
 from construct_search.search.planner.library import CARRIED_LENGTHS, Library, Uses, tuples
-from construct_search.search.planner.tools import FACTORS, TOOLS
+from construct_search.search.planner.measuring import ANGLE_STEP, ANGLES, FACTORS
+from construct_search.search.planner.tools import TOOLS
 
 CENTERS = 48  # the cheapest points, from which the distance to every other is taken
 CARRIED_ENDS = 200  # of those others, the ones whose distance may also be carried elsewhere
 ENLARGED_CENTERS = 24
+TURNED_LINES = 6
 DIRECTIONS = 200
 PLAIN_LENGTHS, MANY_LENGTHS = 48, 200
 OF_TWO_LENGTHS = ("sum", "difference", "hypotenuse", "leg", "geometric_mean")
@@ -116,6 +118,17 @@ class Router:
         for k, name in enumerate(FACTORS):
             yield name, aims[which == k], added[which == k, None]
 
+    def _turned(self, aims: Places) -> Iterator[Hit]:
+        """From a point in focus, at a constructible whole angle to one of the first lines."""
+        uses = tuples(self.library.focus, self.lines[:TURNED_LINES])
+        points, lines = (self.library.all.take(column) for column in uses.T)
+        turns = (lines.b - lines.a) * (aims[:, None] - points.a).conj()
+        steps = np.angle(turns, deg=True) % 180 / ANGLE_STEP
+        owners, which = np.nonzero(np.abs(steps - np.rint(steps)) < SAME_PLACE)
+        angles = np.rint(steps[owners, which]) * ANGLE_STEP
+        for name, degrees in ANGLES.items():
+            yield name, owners[angles == degrees], uses[which[angles == degrees]]
+
     def _circles(self, distances: Costs) -> Iterator[Hit]:
         """About a cheap point through any other, and about any point through a cheap one."""
         points = self.library.points
@@ -134,7 +147,8 @@ class Router:
         distances = np.sqrt(offsets.real**2 + offsets.imag**2)
         is_apart = distances > DISTINCT
         hits = [*self._by_direction(offsets, is_apart), *self._by_distance(distances, is_apart)]
-        hits += self._enlarged(distances) if self.with_arithmetic else []
+        if self.with_arithmetic:
+            hits += [*self._enlarged(distances), *self._turned(aims)]
         owners, curves = list[Indices](), list[Candidates]()
         for name, some, uses in (*hits, *self._circles(distances)):
             if owners and not len(some):

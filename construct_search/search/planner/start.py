@@ -56,8 +56,8 @@ class Start:
 
     def __init__(self, task: Task, style: Style, pen: Pen, rng: np.random.Generator) -> None:
         self._pen, self._prices = pen, style.prices
-        self._given = [node for name, node in pen.given.items() if name not in task.measures]
-        self.measured = [n for n in pen.given.values() if n.is_point and n not in self._given]
+        self._given = [pen.given[name] for name in task.placed]
+        self.measured = [pen.given[name] for name in task.lengths]
         curves = [node for node in self._given if not node.is_point]
         self._rounds = [node for node in curves if isinstance(node.shape, Circle)]
         pairs = ((pen.given[f], pen.given[g]) for f, g in task.meeting)

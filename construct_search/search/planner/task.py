@@ -1,6 +1,8 @@
 """A goal as the planner sees it: with the rest of the solved figure, whose parts are subgoals."""
 
 import itertools
+import math
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
@@ -38,7 +40,8 @@ class Task(NamedTuple):
     figure: tuple[Shape, ...]  # the unknown points of this solution
     relatives: tuple[tuple[Shape, ...], ...]  # and the same points of each other one
     meeting: tuple[tuple[str, str], ...]  # the given curves that meet in every figure
-    measures: frozenset[str]  # givens that stand for a length, and whose place does not matter
+    lengths: tuple[str, ...]  # two by two, the ends of the segments whose place does not matter
+    placed: tuple[str, ...]  # the other givens
 
 
 def _expressions(statement: Statement) -> Iterator[Expression]:
@@ -56,11 +59,11 @@ def solved_figure(statement: Statement, places: Places) -> list[Shape]:
     return [shape for shape in shapes_in([*found]) if isinstance(shape, Point | Curve)]
 
 
-def novel(shapes: Iterable[Shape], old: Iterable[Shape]) -> tuple[Shape, ...]:
+def novel(shapes: Iterable[Shape], old: Iterable[Shape], reach: float = REACH) -> tuple[Shape, ...]:
     """Each shape once, unless an old one covers it or it is out of reach."""
     seen, kept = [*old], []
     for shape in shapes:
-        is_near = all(abs(at) < REACH for at in anchors(shape))
+        is_near = all(abs(at) < reach for at in anchors(shape))
         if is_near and not any(covers(have, shape, 1.0) for have in seen):
             seen.append(whole(shape))
             kept.append(whole(shape))
@@ -92,31 +95,32 @@ def _corresponding(
     return (*contacts, *(shape for shape in unknown if isinstance(shape, Point)))
 
 
-def _measures(statement: Statement, given: Mapping[str, Shape]) -> frozenset[str]:
-    """The segments, with their ends, of which nothing is said but how long they are."""
+def _measures(statement: Statement) -> dict[str, tuple[str, str]]:
+    """The given segments of which nothing is said but how long they are, each with its ends."""
+    segments = {}
+    for name, role, expression in statement.definitions:
+        match role, expression:
+            case "given", Call("segment", (Name(a), Name(b))):
+                segments[name] = a, b
 
     def mentions(expression: Expression) -> Iterator[str]:
         match expression:
-            case Call("distance", (Name(a), Name(b))) if {a + b, b + a} & given.keys():
+            case Call("distance", (Name(a), Name(b))) if {(a, b), (b, a)} & {*segments.values()}:
                 return
             case Call(_, arguments):
                 yield from (name for argument in arguments for name in mentions(argument))
             case Name(name):
                 yield name
 
-    segments = {
-        name: (e.arguments[0].name, e.arguments[1].name)  # type: ignore[union-attr]
-        for name, role, e in statement.definitions
-        if role == "given" and isinstance(e, Call) and e.function == "segment"
-        if all(isinstance(end, Name) for end in e.arguments)
+    said = [e for _, _, e in statement.definitions]
+    said += itertools.chain(*statement.goals, *(c.operands for c in statement.conditions))
+    counts = Counter(name for expression in said for name in mentions(expression))
+    is_end = {name: counts[name] == 1 for name in statement.problem.given}  # of its segment alone
+    return {
+        name: ends
+        for name, ends in segments.items()
+        if not counts[name] and all(map(is_end.get, ends))
     }
-    others = [e for name, _, e in statement.definitions if name not in segments]
-    others += [*itertools.chain(*statement.goals, *(c.operands for c in statement.conditions))]
-    mentioned = {name for expression in others for name in mentions(expression)}
-    alone = [
-        (name, *ends) for name, ends in segments.items() if mentioned.isdisjoint((name, *ends))
-    ]
-    return frozenset(itertools.chain(*alone))
 
 
 def _meeting(statement: Statement) -> tuple[tuple[str, str], ...]:
@@ -147,16 +151,21 @@ def task_of(statement: Statement, goal: Sequence[Shape]) -> Task:
     solutions = [] if statement.is_bare else [statement.places, *statement.other_solutions]
     figures = [[*map(inside, solved_figure(statement, places))] for places in solutions] or [[]]
     figures.sort(key=lambda figure: len(novel(goal, figure)))
-    measures = _measures(statement, given)
-    placed = [shape for name, shape in given.items() if name not in measures]
+    measures = _measures(statement)
+    lengths = tuple(itertools.chain(*measures.values()))
+    placed = {name: shape for name, shape in given.items() if name not in (*measures, *lengths)}
     unknown = [*goal, *novel(figures[0], [*map(whole, given.values()), *goal])]
-    required = tuple(
-        whole(shape) for shape in goal if not any(covers(g, shape, 1.0) for g in given.values())
+    required = novel(goal, given.values(), reach=math.inf)
+    subgoals = novel(with_crossings(unknown, placed.values()), [*given.values(), *required])
+    own, *others = (_corresponding(figure, figures[0], [*placed.values()]) for figure in figures)
+    return Task(
+        frame=frame,
+        given=given,
+        goal=required,
+        subgoals=subgoals[:MAX_SUBGOALS],
+        figure=own,
+        relatives=tuple(other for other in others if len(other) == len(own)),
+        meeting=_meeting(statement),
+        lengths=lengths,
+        placed=tuple(placed),
     )
-    required = tuple(
-        s for k, s in enumerate(required) if not any(covers(t, s, 1.0) for t in required[:k])
-    )
-    subgoals = novel(with_crossings(unknown, placed), [*given.values(), *required])[:MAX_SUBGOALS]
-    figure, *relatives = (_corresponding(figure, figures[0], placed) for figure in figures)
-    alike = tuple(relative for relative in relatives if len(relative) == len(figure))
-    return Task(frame, given, required, subgoals, figure, alike, _meeting(statement), measures)
