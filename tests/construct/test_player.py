@@ -5,6 +5,7 @@ import random
 from dataclasses import replace
 
 import pytest
+from figures import EVERY_KIND_OF_GIVEN
 from pages import circles, dots, drag, grip, guide_files, middle_of, saved, visit
 
 from construct_search import Point, Step, Straight, from_text
@@ -56,7 +57,7 @@ def test_it_steps_with_keys_and_buttons_and_keeps_words_as_text(player):
     assert page.is_disabled("#next")
     assert page.inner_text("#caption").startswith("The answer is")
     assert page.inner_text("header").count(HOSTILE[:-1]) == 2
-    assert page.inner_text("#words .note").startswith(f"Assumed: {HOSTILE[:-1]}")
+    assert page.inner_text(".note:visible").startswith(f"Assumed: {HOSTILE[:-1]}")
     assert (page.title()[:-1], page.locator("img").count()) == (HOSTILE[:-1], 0)
 
 
@@ -85,7 +86,11 @@ def test_the_figure_fills_the_window_with_the_words_and_buttons_in_view(player, 
         page.click("#next")
         for part in ("h1", "#caption", "#key", "#back", "#next", "#reset"):
             assert is_within(page.locator(part).bounding_box(), window)
-        assert is_within(*(page.locator(part).bounding_box() for part in ("#caption", "#words")))
+        caption, reason, words = (
+            page.locator(part).bounding_box() for part in ("#caption", "#reason", "#words")
+        )
+        assert is_within(caption, words) and is_within(reason, words)
+        assert page.locator("#figure").bounding_box() == frame
     drawn = page.locator("#marks").bounding_box()
     assert max(drawn[side] / frame[side] for side in ("width", "height")) > 0.8
     for name in page.locator("#marks text").all():
@@ -212,6 +217,25 @@ def test_measures_stay_true_and_legible_in_a_turned_figure(player):
     length = page.locator("#marks text:text-is('7 cm')")
     assert abs(middle_of(length) - (a + b) / 2) < 30
     assert length.evaluate("text => text.getCTM().a") > 0
+
+
+def test_curves_that_only_touch_go_on_meeting(player):
+    arcs = Step("c", "circle", ("A", "B")), Step("k", "circle", ("M", "B"))
+    text = "given segment AB; given M = midpoint(A, B); goal B"
+    page = player(by_hand(text, *arcs, Step("X", "intersect", ("c", "k"))))
+    page.keyboard.press("End")
+    drag(page, "B", 420 + 170j)
+    b, x = dots(page, "BX")
+    assert (x, page.inner_text("#notice")) == (pytest.approx(b), "")
+
+
+def test_every_kind_of_given_follows(player):
+    page = player(by_hand(EVERY_KIND_OF_GIVEN))
+    before = dots(page, "ABC")
+    drag(page, "C", before[2] + 9 - 14j)
+    a, b, c, j = dots(page, "ABCJ")
+    assert abs((c - a) / (b - a) - (before[2] - before[0]) / (before[1] - before[0])) > 0.02
+    assert ((j - c) / (b - a)).real == pytest.approx(0, abs=1e-9)
 
 
 def test_a_relation_among_the_givens_survives_a_drag(player):

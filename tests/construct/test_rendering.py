@@ -1,6 +1,5 @@
 import io
 import itertools
-import json
 import re
 import zipfile
 from pathlib import Path
@@ -13,7 +12,7 @@ from pages import guide_files, saved
 
 from construct_search import Circle, Point, Step, Straight, from_text, numbered_steps
 from construct_search.geometry.crossings import passes_through
-from construct_search.model.construction import carried_out, construction_of
+from construct_search.model.construction import carried_out
 from construct_search.render.diagram import Arc
 from construct_search.render.elements import Draft
 from construct_search.render.marks import EqualParts, RightAngle
@@ -136,15 +135,6 @@ def test_a_far_point_is_in_view_while_it_is_used_and_shrinks_no_other_picture():
 )
 def test_the_task_is_told_in_english(text, words):
     assert task_of(unsolved(text), "").words == words
-
-
-def test_curves_that_only_touch_can_be_drawn_and_dragged():
-    statement = from_text("given segment AB; given M = midpoint(A, B); goal B")
-    circles = Step("c", "circle", ("A", "B")), Step("k", "circle", ("M", "B"))
-    touching = Step("X", "intersect", ("c", "k"), statement.places["B"])
-    page = guide_files(construction_of(statement, [*circles, touching]))["{}.html"]
-    guide = json.loads(page.split('type="application/json">')[1].split("</script>")[0])
-    assert [grip["name"] for grip in guide["motion"]["grips"]] == ["A", "B"]
 
 
 def test_a_geogebra_file_is_in_the_current_format_and_gives_computed_points_their_type():

@@ -86,10 +86,18 @@ def _guide(draft: Draft, task: Task) -> Json:
 def player_page(draft: Draft, task: Task) -> str:
     """The page, with buttons and arrow keys. The givens of a problem in words can be dragged."""
     guide = json.dumps(_guide(draft, task), separators=(",", ":"))
+    scenes = [
+        *by_part(draft.construction),
+        *by_move(draft.construction),
+        Scene(caption=task.answer),
+    ]
+    longest = max(scenes, key=lambda scene: len(scene.caption + scene.reason))
     return string.Template(_resource("page.html")).substitute(
         title=as_text(task.title),
         task=as_text(task.words),
         notes="".join(f'<p class="note">{as_text(note)}</p>' for note in task.notes),
+        longest_caption=as_text(longest.caption),
+        longest_reason=as_text(longest.reason),
         key=_key(),
         guide=guide.replace("<", r"\u003c"),  # so that no name can end the script
         script="\n".join(_resource(f"{name}.js") for name in _SCRIPTS),
