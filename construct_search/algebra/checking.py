@@ -4,9 +4,11 @@ from collections.abc import Sequence
 
 import flint
 
+from construct_search.algebra.coordinates import choices_of_axes
 from construct_search.algebra.galois import odd_factor_degree
-from construct_search.algebra.impossibility import Question, obstructions, questions, root_distance
+from construct_search.algebra.impossibility import ALLOWANCES, Try, obstructions, root_distance
 from construct_search.algebra.polynomials import OutOfReach
+from construct_search.algebra.questions import Question, questions
 from construct_search.algebra.special_case import SpecialCase
 from construct_search.geometry.tolerances import DISTINCT
 from construct_search.model.expressions import Expression
@@ -39,7 +41,7 @@ def _fault(question: Question, proof: GoalProof) -> str:
         return "the figure has no solution at the stated place"
     if root_distance(proof.polynomial, solution[index[proof.quantity]]) > DISTINCT:
         return f"{proof.quantity} is no root of the polynomial"
-    work = obstructions(question, special, solution)
+    work = obstructions(question, special, solution, Try(proof.axes, proof.seed, max(ALLOWANCES)))
     while True:
         try:
             next(work)
@@ -48,7 +50,9 @@ def _fault(question: Question, proof: GoalProof) -> str:
 
 
 def _goal_fault(statement: Statement, goal: Sequence[Expression], proof: GoalProof) -> str:
-    for question in questions(statement, goal):
+    if proof.axes not in choices_of_axes(statement):
+        return "the axes are not this problem's"
+    for question in questions(statement, goal, proof.axes):
         if any(question.system.variables[v].name == proof.quantity for v in question.witnesses):
             return _fault(question, proof)
     return f"{proof.quantity} does not follow from this problem's goal"

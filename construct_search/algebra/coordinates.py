@@ -1,5 +1,6 @@
 """Gives a statement's givens and unknowns coordinates, as few as will do."""
 
+import itertools
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
@@ -10,8 +11,18 @@ from construct_search.algebra.polynomials import OutOfReach
 from construct_search.algebra.ring import Kind, Ring, Variable
 from construct_search.geometry.shapes import Circle, Point, Shape, Straight, moved, unit
 from construct_search.geometry.tolerances import SAME_PLACE
-from construct_search.model.expressions import Call, Expression, Handle, Places, parts, value_of
+from construct_search.model.expressions import (
+    Call,
+    Expression,
+    Handle,
+    Name,
+    Places,
+    parts,
+    value_of,
+)
 from construct_search.model.statement import Definition, Statement, evaluate
+
+MAX_ANCHORS = 3
 
 Axes = tuple[str, ...]  # the points or circles, by name, that lie at 0 and on the x axis
 
@@ -23,6 +34,28 @@ def anchor_names(statement: Statement) -> list[str]:
         for name, role, expression in statement.definitions
         if role != "unknown" and (isinstance(expression, Handle) or _is_free(expression, "circle"))
     ]
+
+
+def measures(statement: Statement) -> dict[str, list[str]]:
+    """The given segments that lie apart from the first two points, with their ends.
+
+    Such a segment is likely to be there only for its length.
+    """
+    first = anchor_names(statement)[:2]
+    found = {
+        name: [end.name for end in expression.arguments if isinstance(end, Name)]
+        for name, role, expression in statement.definitions
+        if role == "given" and isinstance(expression, Call) and expression.function == "segment"
+    }
+    return {name: ends for name, ends in found.items() if not set(first).intersection(ends)}
+
+
+def choices_of_axes(statement: Statement) -> list[Axes]:
+    """How long the polynomials grow depends on the choice, in ways that can only be tried."""
+    aside = {end for ends in measures(statement).values() for end in ends}
+    names = [name for name in anchor_names(statement) if name not in aside]
+    pairs: list[Axes] = [*itertools.combinations(names[:MAX_ANCHORS], 2)]
+    return [*pairs, *(pair[::-1] for pair in pairs)] or [tuple(names)]
 
 
 def _is_free(expression: Expression, function: str) -> bool:

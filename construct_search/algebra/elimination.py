@@ -26,10 +26,12 @@ from construct_search.algebra.polynomials import (
     resultant,
     substituted,
     variables_of,
+    without_factors,
 )
 
 # Sizes are in bits. What is known not to be zero only closes cases early, so it may be forgotten.
 FACTORED_NONZERO, KEPT_NONZERO = 1500, 40_000
+CASE_BITS = 800  # whose factoring takes about as long as the rest of a case
 
 Chain = tuple[tuple[int, Polynomial], ...]  # the variables taken out, each with its equation
 
@@ -88,7 +90,9 @@ class Elimination:
         if p.is_zero() or any(divides(known, p) for known in case.equations):
             yield case
             return
-        for factor in sorted(self._factors(p), key=len):
+        if len(held := variables_of(p)) == 1 and held in map(variables_of, case.equations):
+            return  # an irreducible polynomial shares its roots only with its multiples
+        for factor in sorted(self._factors(without_factors(p, nonzero)), key=len):
             if not self._is_ruled_out(factor, nonzero):
                 yield replace(case, equations=(*case.equations, factor), nonzero=nonzero)
                 nonzero = (*nonzero, factor)
@@ -115,8 +119,9 @@ class Elimination:
     def _by_pivot(self, case: Case) -> Iterator[Case]:
         v, pivot = self._pivot(case)
         rest = tuple(p for p in case.equations if p is not pivot)
-        if other := _partner_in_plane(pivot, v, rest):
-            yield replace(case, fresh=(resultant(pivot, other, v),), focus=None)
+        if partners := _partners_in_plane(pivot, v, rest):
+            first, *others = (resultant(pivot, partner, v) for partner in partners)
+            yield replace(case, fresh=(first.gcd(*others) if others else first,), focus=None)
             return
         touched = tuple(p for p in rest if degree_in(p, v) > 0)
         kept = tuple(p for p in rest if degree_in(p, v) <= 0)
@@ -134,13 +139,14 @@ class Elimination:
         else:
             yield replace(general, nonzero=tuple(p for p in nonzero if degree_in(p, v) <= 0))
         tail = pivot - lead * pivot.context().gen(v) ** len(lower)
-        yield replace(case, fresh=(lead, tail), equations=rest)
+        yield replace(case, fresh=(lead, tail), equations=rest, focus=None)
 
     def open_cases(self, start: Case) -> Iterator[Case | None]:
         """Each case that has no equation left and was not closed. It pauses with None."""
         stack = [start]
         while stack:
             case = stack.pop()
+            self.allowance -= CASE_BITS
             if case.fresh or case.equations:
                 split = self._by_factors if case.fresh else self._by_pivot
                 stack.extend(reversed(list(split(case))))
@@ -149,15 +155,15 @@ class Elimination:
                 yield case
 
 
-def _partner_in_plane(pivot: Polynomial, v: int, rest: Sequence[Polynomial]) -> Polynomial | None:
-    """For two equations in two variables, one resultant is quicker than the remainders."""
+def _partners_in_plane(pivot: Polynomial, v: int, rest: Sequence[Polynomial]) -> list[Polynomial]:
+    """For equations in two variables, resultants are quicker than the remainders."""
     plane = set(variables_of(pivot))
     if len(plane) != 2 or degree_in(pivot, v) < 2:
-        return None
+        return []
     within = [p for p in rest if plane.issuperset(variables_of(p))]
     if any(len(variables_of(p)) == 1 for p in within):
-        return None
-    return min(within, key=len, default=None)
+        return []
+    return sorted(within, key=len)[:2]
 
 
 def _carried(

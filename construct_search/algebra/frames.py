@@ -4,10 +4,15 @@ The nearer its numbers stay to 1, the fewer digits it loses in floats. So the un
 that is typical of the figure, whatever its shape, rather than the first distance at hand.
 """
 
-import itertools
 from typing import NamedTuple
 
-from construct_search.algebra.coordinates import Axes, anchor_names, position
+from construct_search.algebra.coordinates import (
+    Axes,
+    anchor_names,
+    choices_of_axes,
+    measures,
+    position,
+)
 from construct_search.algebra.system import frame_of_axes
 from construct_search.drafting import circles, euclid
 from construct_search.drafting.pen import Node, Pen
@@ -16,7 +21,7 @@ from construct_search.geometry.frame import frame_of
 from construct_search.geometry.shapes import Circle, Point, Straight
 from construct_search.model.statement import Statement, evaluate
 
-MAX_AXES = 6
+MAX_UNITS = 3
 
 
 def pen_for(statement: Statement) -> Pen:
@@ -67,18 +72,7 @@ class Frame(NamedTuple):
 
 
 def frames_of(statement: Statement) -> list[Frame]:
-    """A segment that lies apart from the axes' points is there for its length."""
-    names, given = anchor_names(statement), statement.problem.given
-    pairs = sorted(itertools.permutations(names, 2), key=lambda pair: max(map(names.index, pair)))
-    first = [given[name] for name in names[:2] if isinstance(given.get(name), Point)]
-    lengths = [
-        name
-        for name, shape in given.items()
-        if isinstance(shape, Straight)
-        and shape.kind == "segment"
-        and not any(Point(end) in first for end in shape.ends)
-    ]
-    if not pairs:
-        return [Frame(tuple(names))]
-    by_length = [Frame(pairs[0], name) for name in lengths]
-    return [*by_length, *map(Frame, pairs[: MAX_AXES - len(by_length)])][:MAX_AXES]
+    """The frames to begin with. A given length is the best unit for others."""
+    choices, lengths = choices_of_axes(statement), [*measures(statement)][:MAX_UNITS]
+    by_length = [Frame(choices[0], name) for name in lengths if len(choices[0]) == 2]
+    return by_length if len(by_length) > 1 else [*by_length, *map(Frame, choices)]

@@ -23,7 +23,7 @@ def pivots(
 
     The order of elimination matters greatly and can only be guessed, so `rng` can vary it.
     """
-    degrees = [[int(degree) for degree in p.degrees()] for p in equations]
+    degrees = [{v: int(row[v]) for v in variables} for row in (p.degrees() for p in equations)]
     totals = [int(p.total_degree()) for p in equations]
     strides = [p.deflation_index()[0] for p in equations]
     found = []

@@ -3,7 +3,7 @@
 import functools
 import math
 import random
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, TypeAlias
@@ -34,9 +34,17 @@ def bits_of(p: Polynomial) -> int:
     return len(p) and len(p) * (int(p.coefficient(len(p) // 2).bit_length()) + TERM_BITS)
 
 
+@functools.cache
+def _sample_point(count: int) -> list[flint.fmpz]:
+    return [flint.fmpz(value) for value in random.Random(0).sample(range(2, 4 * count), count)]
+
+
 def divides(p: Polynomial, multiple: Polynomial) -> bool:
     if p.total_degree() >= multiple.total_degree():
         return p == multiple or multiple.is_zero()
+    point = _sample_point(p.context().nvars())
+    if (value := p(*point)) and multiple(*point) % value:  # a failed division is slow
+        return False
     try:
         multiple / p
     except DomainError:
@@ -44,8 +52,16 @@ def divides(p: Polynomial, multiple: Polynomial) -> bool:
     return True
 
 
+def without_factors(p: Polynomial, factors: Iterable[Polynomial]) -> Polynomial:
+    """Dividing by the factors that are to be expected is much quicker than finding them."""
+    for factor in factors if p else ():
+        while not factor.is_constant() and divides(factor, p):
+            p /= factor
+    return p
+
+
 def variables_of(p: Polynomial) -> list[int]:
-    return [v for v, degree in enumerate(p.degrees()) if degree > 0]
+    return [v for v, degree in enumerate(p.degrees()) if degree] if p else []
 
 
 def degree_in(p: Polynomial, v: int) -> int:

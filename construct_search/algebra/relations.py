@@ -13,12 +13,12 @@ from construct_search.algebra.polynomials import (
     TooLarge,
     coefficients_in,
     degree_in,
-    divides,
     factors_of,
     remainder,
     residual,
     substituted,
     variables_of,
+    without_factors,
 )
 from construct_search.geometry.tolerances import SAME_PLACE
 
@@ -38,14 +38,6 @@ def own_factor(
     return factor if factor is not None and vanishes(factor, values) else None
 
 
-def _without(p: Polynomial, nonzero: Sequence[Polynomial]) -> Polynomial:
-    """Dividing by the factors that are to be expected is much quicker than finding them."""
-    for factor in nonzero if p else ():
-        while divides(factor, p):
-            p /= factor
-    return p
-
-
 def consequences(
     equations: Sequence[Polynomial],
     nonzero: Sequence[Polynomial],
@@ -58,7 +50,7 @@ def consequences(
     working: list[Polynomial] = []
     fresh, focus = list(equations), None
     while True:
-        for p in (_without(p, nonzero) for p in fresh):
+        for p in (without_factors(p, nonzero) for p in fresh):
             if len(p) > max_terms:
                 raise TooLarge("the formulas grow too long")
             if (factor := own_factor(p, sought, values)) is not None and factor not in working:

@@ -18,12 +18,14 @@ def proof_to_json(proof: Proof) -> list[dict[str, Any]]:
     """An answer's `certificate`."""
     return [
         {
+            "axes": list(goal.axes),
             "figure": {name: str(value) for name, value in goal.figure.items()},
             "solution": dict(goal.solution),
             "quantity": goal.quantity,
             "polynomial": [str(coefficient) for coefficient in goal.polynomial],
             "prime": goal.prime,
             "factor_degree": goal.factor_degree,
+            "seed": goal.seed,
         }
         for goal in proof.goals
     ]
@@ -46,12 +48,14 @@ def _goal_proof(entry: Any, where: str) -> GoalProof:
     if not 2 <= (prime := field("prime", int, "a whole number")) < MAX_PRIME:
         raise InputError(f"{where}.prime: expected a prime below {MAX_PRIME}")
     return GoalProof(
+        axes=tuple(field("axes", list, "a list of names")),
         figure={name: _exact(text, _RATIONAL, f"{where}.figure") for name, text in figure},
         solution={name: number(value, f"{where}.solution") for name, value in solution},
         quantity=field("quantity", str, "a name"),
         polynomial=tuple(int(_exact(text, _WHOLE, f"{where}.polynomial")) for text in coefficients),
         prime=prime,
         factor_degree=field("factor_degree", int, "a whole number"),
+        seed=field("seed", int, "a whole number"),
     )
 
 

@@ -28,7 +28,8 @@ def _named_shapes(statement: Statement) -> Iterator[tuple[str, Shape]]:
     yield from ((name, value) for name, value in values.items() if isinstance(value, Shape))
 
 
-def _renamed(step: Step, names: Mapping[str, str]) -> Step:
+def renamed(step: Step, names: Mapping[str, str]) -> Step:
+    """A step with another name for each object that it mentions."""
     rule = step.rule
     if isinstance(rule, Choice) and rule.reference:
         rule = replace(rule, reference=names[rule.reference])
@@ -62,7 +63,7 @@ def with_users_names(construction: Construction) -> Construction:
         taken.add(names[step.id])
     return replace(
         construction,
-        steps=tuple(_renamed(step, names) for step in construction.steps),
+        steps=tuple(renamed(step, names) for step in construction.steps),
         objects={names[name]: shape for name, shape in construction.objects.items()},
         parts=tuple(
             Part(

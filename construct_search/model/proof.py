@@ -9,12 +9,14 @@ from fractions import Fraction
 class GoalProof:
     """On the figure with these givens, no solution can be constructed. One of them is named."""
 
+    axes: tuple[str, ...]  # the points at (0, 0) and (1, 0)
     figure: Mapping[str, Fraction]  # the givens' coordinates
     solution: Mapping[str, float]
     quantity: str  # a key of `solution`, which could be constructed if the goal could
     polynomial: tuple[int, ...]  # its minimal polynomial, the constant first
     prime: int
     factor_degree: int  # of a factor modulo the prime: not a power of two
+    seed: int  # of an order of elimination in which the other solutions are soon ruled out
 
 
 @dataclass(frozen=True)
@@ -37,4 +39,5 @@ class Proof:
                 f"{first.prime}, so its Galois group's order is not a power of two"
             )
         where = "on a sample figure, " if first.figure else ""
-        return f"{where}no solution can be constructed: the minimal polynomial of {quantity} {why}"
+        claim = f"{where}lines and circles reach no solution"
+        return f"{claim}: the minimal polynomial of {quantity} {why}"

@@ -9,16 +9,19 @@ from construct_search.drafting.recipes import recipes
 from construct_search.model.construction import construction_of
 from construct_search.model.expressions import Call, NoSuchFigure, parts
 from construct_search.model.problem import TOOLS
+from construct_search.model.replay import BrokenStep
 from construct_search.model.statement import Statement
 from construct_search.model.steps import Step, count_moves
 from construct_search.search.incumbent import LONGEST, Incumbent
 from construct_search.search.planner import plans as planner
 from construct_search.search.strategies import Strategy
+from construct_search.search.tails import with_planned_tail
 from construct_search.verification.verdict import verify
 
 # Shares of the time: for a proof, for a first construction, and for a shorter one.
 PROOF_SHARE, FIRST_SHARE, SHORTER_SHARE = 3.0, 4.0, 0.7
 SHORT = 40  # moves; formulas and translations hardly ever take fewer
+ENDINGS = 2  # that are verified, for one beginning
 PLANNER_ROUNDS = 60  # with both tools, for something to translate
 # The only words that can spell out a number which square roots cannot reach.
 TURNING = {"rotate", "angle", "cos", "sin", "inscribed_polygon", "regular_polygon"}
@@ -56,11 +59,26 @@ def refuting(incumbent: Incumbent) -> Strategy:
 
 
 def _by_formulas(statement: Statement, serves: Callable[[Sequence[Step]], bool]) -> Iterator[None]:
-    if _needs_algebra(statement):
-        from construct_search.algebra.fallback import by_formulas
+    """Each construction from formulas, and then the same with a geometric ending."""
+    if not _needs_algebra(statement):
+        return
+    from construct_search.algebra.fallback import by_formulas
 
-        with _within_reach():
-            yield from by_formulas(statement, serves)
+    def noting(steps: Sequence[Step]) -> bool:
+        waiting.append(steps)
+        return serves(steps)
+
+    waiting: list[Sequence[Step]] = []
+    with _within_reach():
+        for _ in by_formulas(statement, noting):
+            yield
+            with contextlib.suppress(BrokenStep):
+                endings = with_planned_tail(statement, waiting.pop()) if waiting else ()
+                tried = 0
+                for steps in endings:
+                    if steps and (serves(steps) or (tried := tried + 1) == ENDINGS):
+                        break
+                    yield
 
 
 def _by_translation(incumbent: Incumbent) -> Iterator[None]:

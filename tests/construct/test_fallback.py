@@ -14,6 +14,7 @@ from construct_search.formats.text.reading import from_text
 from construct_search.geometry.shapes import Point
 from construct_search.model.construction import construction_of
 from construct_search.model.steps import count_moves
+from construct_search.search.tails import with_planned_tail
 from construct_search.verification.verdict import verify
 
 RATIO = "given segment AB; find point P on ray(A, B); let x = AP / AB; where {}; goal P"
@@ -114,3 +115,16 @@ def test_the_compass_draws_no_line():
     with_both = stated(f"{POINTS}; goal perpendicular_bisector(A, B)")
     source = construction_of(with_both, next(recipes(with_both)))
     assert not list(translations(source, ["circle"]))
+
+
+def test_the_planner_ends_what_formulas_begin():
+    statement = stated(
+        "given point A; given point M; given point H; find point B; find point C;"
+        "where M = midpoint(B, C); where H = orthocenter(A, B, C)"
+    )
+    steps = first_by_formulas(statement).steps
+    verdicts = (
+        verify(statement, s, True) for s in filter(None, with_planned_tail(statement, steps))
+    )
+    shorter = next(verdict.steps for verdict in verdicts if not verdict.fault)
+    assert count_moves(shorter) < count_moves(steps)

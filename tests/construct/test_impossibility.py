@@ -118,6 +118,7 @@ def test_a_false_certificate_is_refused():
         {"polynomial": (-2, 0, 0, 1), "prime": 7, "factor_degree": 3},
         {"polynomial": (-8, 0, 0, 1)},
         {"prime": 4},
+        {"axes": ("A", "B")},
         {"factor_degree": 5},
         {"quantity": "T.x"},
         {"figure": {}},
