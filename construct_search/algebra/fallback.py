@@ -6,10 +6,10 @@ import random
 from collections.abc import Callable, Iterator, Sequence
 
 from construct_search.algebra.compiling import Compiler, defining_numbers
+from construct_search.algebra.consequences import consequences
 from construct_search.algebra.frames import Frame, frames_of, pen_for
 from construct_search.algebra.levels import Level, cost_of
 from construct_search.algebra.polynomials import OutOfReach, TooLarge
-from construct_search.algebra.relations import consequences
 from construct_search.algebra.system import system_of
 from construct_search.algebra.towers import Relations
 from construct_search.model.replay import BrokenStep

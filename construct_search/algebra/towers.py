@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from construct_search.algebra.consequences import consequences, own_factor, vanishes
 from construct_search.algebra.galois import is_power_of_two
 from construct_search.algebra.levels import Level
 from construct_search.algebra.polynomials import (
@@ -21,7 +22,6 @@ from construct_search.algebra.polynomials import (
     value_at,
     variables_of,
 )
-from construct_search.algebra.relations import consequences, own_factor, vanishes
 from construct_search.algebra.ring import Variable
 from construct_search.algebra.system import System
 from construct_search.geometry.tolerances import DISTINCT
