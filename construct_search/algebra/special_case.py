@@ -17,6 +17,7 @@ from construct_search.algebra.polynomials import (
     degree_in,
     factors_of,
     residual,
+    resultant,
     substituted,
     value_at,
     vanishing_factor,
@@ -29,30 +30,30 @@ NEWTON_STEPS = 30
 BALL_BITS = 512
 
 
+def _taken_out(v: int, pivot: Polynomial, p: Polynomial, values: Sequence[float]) -> Polynomial:
+    """What follows without a variable, near the usual figure. It is zero where nothing does."""
+    result = resultant(p, pivot, v) if degree_in(p, v) > 0 else p
+    return result and vanishing_factor(result, values)
+
+
 def dependent_givens(system: System) -> set[int]:
     """A given for each assumption, which square roots find from the other givens."""
-    waiting = []
-    for p in system.assumptions:
-        for v in reversed(system.of_kind("root", "sign", "cosine")):
-            if degree_in(p, v) > 0:
-                p = vanishing_factor(p.resultant(system.variables[v].equation, v), system.values)
-        waiting.append(vanishing_factor(p, system.values))
-    waiting = [p for k, p in enumerate(waiting) if p not in waiting[:k]]
-    found: set[int] = set()
-    while waiting:
+    waiting, values, found = list(system.assumptions), system.values, set()
+    for v in reversed(system.of_kind("root", "sign", "cosine")):
+        waiting = [_taken_out(v, system.variables[v].equation, p, values) for p in waiting]
+    while waiting := [vanishing_factor(p, values) for p in waiting if p]:
         choices = [
-            (degree_in(p, v), k, v)
+            (sum(degree_in(q, v) > 0 for q in waiting) > 1, degree_in(p, v), len(p), k, v)
             for k, p in enumerate(waiting)
             for v in variables_of(p)
-            if degree_in(p, v) <= 2
-            and sum(degree_in(q, v) > 0 for q in waiting) == 1
-            and residual(p.derivative(v), system.values) > DISTINCT
+            if degree_in(p, v) <= 2 and residual(p.derivative(v), values) > DISTINCT
         ]
         if not choices:
             raise OutOfReach("no figure that meets the assumptions is known to be constructible")
-        _, k, v = min(choices)
+        *_, k, v = min(choices)
         found.add(v)
-        del waiting[k]
+        pivot = waiting.pop(k)
+        waiting = [_taken_out(v, pivot, p, values) for p in waiting]
     return found
 
 

@@ -49,6 +49,7 @@ def proof_of(text):
         (f"given angle AVB; {TRISECTION}", 3),
         (f"given angle AVB; assume angle AVB = 60; {TRISECTION}", 3),
         (f"given angle AVB at (300, 200), (100, 200), (160, 120); {TRISECTION}", 3),
+        (f"given angle AVB; assume AB = AV; assume AB = BV; {TRISECTION}", 3),
         (BISECTORS, 3),
     ],
 )
