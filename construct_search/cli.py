@@ -137,6 +137,8 @@ def _report(solution: "Solution", file: str, options: Namespace, is_drawn: bool)
 def _progress(finding: "Finding") -> str:
     from construct_search.model.steps import count_moves
 
+    if finding.uses:
+        return f"best {finding.uses} uses of tools"
     best = "none yet" if finding.steps is None else f"{count_moves(finding.steps)} moves"
     return f"best {best}, none within {finding.searched}"
 

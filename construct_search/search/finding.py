@@ -18,6 +18,7 @@ class Finding:
     doubt: str = ""  # why the shortest construction that was turned down is no answer
     finished: bool = False  # there was nothing left to search
     interrupted: bool = False
+    uses: int = 0  # of named tools, where those are what is counted
     proof: Proof | None = None  # that there is no construction at all
 
     @property

@@ -66,7 +66,9 @@ def search(
         answer = attempt and _answer(statement, attempt, tools, allowed)
         if answer and len(answer[1]) <= bound:
             verdict, best = answer
-            finding = replace(finding, steps=verdict.steps, members_solved=verdict.members_solved)
+            finding = replace(
+                finding, steps=verdict.steps, members_solved=verdict.members_solved, uses=len(best)
+            )
             bound, patience = len(best) - 1, PATIENCE.get(len(best), math.inf)
             watch(finding)
         if (patience := patience - 1) < 0 or deadline.passed:
