@@ -99,6 +99,7 @@ class _Joiner:
         if np.isinf(end.outer):
             return None
         is_helper = tone == Tone.GREY or (tone == Tone.BLACK and not points.at_corners)
+        curves: tuple[int, ...]
         if junction := self.junction_at(end):
             at, error, curves = junction[0], UNMEASURED, (k, junction[1])
         elif {Tone.BLACK: points.of_givens, Tone.GOAL: points.of_goal}.get(tone, True):

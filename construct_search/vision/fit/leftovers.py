@@ -67,20 +67,23 @@ def _barbs(run: Run, tip: float, sign: int, patches: Sequence[Patch]) -> list[Pa
     return barbs if {-1, 1} <= sides else []
 
 
+def _arrowhead(run: Run, sign: int, fitted: Fitted, patches: Sequence[Patch]) -> list[Patch]:
+    inner, outer = run.end if sign > 0 else run.start[::-1]
+    tip = complex(run.stroke.carrier.at(np.array(inner)))
+    is_dotted = any(abs(tip - dot.at) < dot.radius + 2 * run.width for dot in fitted.dots)
+    if run.stroke.carrier.radius or np.isinf(outer) or is_dotted:
+        return []
+    return _barbs(run, outer, sign, patches)
+
+
 def without_arrowheads(fitted: Fitted, patches: list[Patch]) -> tuple[Fitted, list[Patch]]:
     """A line with an arrowhead runs on."""
     runs = []
     for run in fitted.runs:
-        for end, sign in (("start", -1), ("end", 1)):
-            inner, outer = getattr(run, end)[::sign]
-            tip = complex(run.stroke.carrier.at(np.array(inner)))
-            is_dotted = any(abs(tip - d.at) < d.radius + 2 * run.width for d in fitted.dots)
-            if run.stroke.carrier.radius or np.isinf(outer) or is_dotted:
-                continue
-            if barbs := _barbs(run, outer, sign, patches):
-                run = run._replace(**{end: (inner, sign * np.inf)[::sign]})
-                patches = without(patches, barbs)
-        runs.append(run)
+        first, last = (_arrowhead(run, sign, fitted, patches) for sign in (-1, 1))
+        start = (-np.inf, run.start[1]) if first else run.start
+        runs.append(run._replace(start=start, end=(run.end[0], np.inf) if last else run.end))
+        patches = without(patches, first + last)
     return fitted._replace(runs=runs), patches
 
 

@@ -9,7 +9,7 @@ from scipy import ndimage
 from construct_search.vision.carriers import Carrier, refit
 from construct_search.vision.fit.dots import refitted_dots
 from construct_search.vision.fit.proposals import Proposals
-from construct_search.vision.fit.ridges import misfit
+from construct_search.vision.fit.ridges import FLATTEST, misfit
 from construct_search.vision.fit.runs import Run, Sections, heaviest_of, runs_of, sections_of
 from construct_search.vision.fit.sifting import sifted
 from construct_search.vision.fit.walking import Walk, clearance_of, walk_along
@@ -49,22 +49,28 @@ def _through_centres(ink: Ink, walk: Walk, clearance: np.ndarray) -> Stroke | No
         misfits = np.abs(refit(walk.carrier, support).offset(support))
         support = support[misfits <= OUTLIER[0] * np.median(misfits) + OUTLIER[1]]
     carrier = refit(walk.carrier, support)
-    if carrier.radius > 4 * ink.size:
+    if carrier.radius > FLATTEST * ink.size:
         return None
     return Stroke(carrier, support, CORRELATED * misfit(carrier, support) / np.sqrt(len(support)))
+
+
+def _clearance(ink: Ink, walk: Walk, others: Sequence[Walk], dots: Sequence[Dot]) -> np.ndarray:
+    """At each step that has ink, and zero at the rest."""
+    clearance, seen = np.zeros(len(walk.at)), walk.level > ink.floor
+    clearance[seen] = clearance_of(walk.at[seen], others, dots)
+    return clearance
 
 
 def _refit(
     ink: Ink, walk: Walk, others: Sequence[Walk], dots: Sequence[Dot]
 ) -> tuple[Stroke, Sections] | None:
-    for _ in range(2):
-        clearance = np.zeros(len(walk.at))
-        seen = walk.level > ink.floor
-        clearance[seen] = clearance_of(walk.at[seen], others, dots)
-        if (stroke := _through_centres(ink, walk, clearance)) is None:
-            return None
-        measured, walk = walk, walk_along(ink, stroke.carrier)
-    return stroke, sections_of(ink, measured, clearance)
+    """Twice, since a cross-section that is off centre pulls its own centre along."""
+    if not (rough := _through_centres(ink, walk, _clearance(ink, walk, others, dots))):
+        return None
+    walk = walk_along(ink, rough.carrier)
+    clearance = _clearance(ink, walk, others, dots)
+    stroke = _through_centres(ink, walk, clearance)
+    return (stroke, sections_of(ink, walk, clearance)) if stroke else None
 
 
 def _runs(ink: Ink, walks: list[Walk], dots: Sequence[Dot]) -> list[Run]:

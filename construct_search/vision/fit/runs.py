@@ -174,7 +174,7 @@ def _split(
             np.diff(steps[(steps >= mine[part[0]]) & (steps <= mine[part[-1]])]) > 1
         )
         is_worn = not gap and breaks >= FEWEST_DASHES + len(part) / WORN_SPACING
-        yield Run(stroke, tone, start, end, width, gap > 0, is_worn)
+        yield Run(stroke, tone, start, end, width, gap > 0, bool(is_worn))
 
 
 def _places_on(stroke: Stroke, walk: Walk) -> np.ndarray:

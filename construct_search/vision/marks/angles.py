@@ -1,5 +1,6 @@
 """Reads the squares and arcs that mark angles."""
 
+import itertools
 from collections.abc import Sequence
 from fractions import Fraction
 from typing import NamedTuple
@@ -26,7 +27,7 @@ SAME_ANGLE = np.radians(3)
 class _Arc(NamedTuple):
     wedge: Wedge
     radius: float
-    count: int
+    strokes: int
 
 
 def _inside(wedge: Wedge, patches: Sequence[Patch], reach: float) -> list[Patch]:
@@ -83,30 +84,28 @@ def _arc_of(ink: Ink, layout: Layout, wedge: Wedge, patch: Patch) -> _Arc | None
     across = wedge.at + bisector * np.arange(radii.min() - 2, radii.max() + 2, STEP)
     count = max(len(peaks_of(sample(ink.level, across))), 1)  # close arcs run together
     roughest = ROUGHNESS[0] * ink.width * (2 * count - 1) + ROUGHNESS[1] + OFF_CENTRE * radii.mean()
-    is_thin = radii.std() < min(
-        roughest, ROUGHNESS[0] * ink.width * 2 * count + radii.mean() * wedge.angle / 8
-    )
+    # In a narrow angle, any scrap of ink is at about one distance from the vertex.
+    narrowest = 2 * count * ROUGHNESS[0] * ink.width + radii.mean() * wedge.angle / 8
+    is_thin = radii.std() < min(roughest, narrowest)
     return _Arc(wedge, float(radii.min()), count) if is_thin else None
 
 
+def _goes_on(first: _Arc, second: _Arc) -> bool:
+    """Whether two arcs are one that crosses a stroke. Between equal angles they count as two."""
+    a, b = first.wedge, second.wedge
+    is_next = a.vertex == b.vertex and a.headings[1] == b.headings[0]
+    is_alike = abs(first.radius - second.radius) < SAME_RADIUS and first.strokes == second.strokes
+    is_one = abs(a.angle - b.angle) > SAME_ANGLE and a.angle + b.angle < np.pi - SAME_ANGLE
+    return is_next and is_alike and is_one
+
+
 def _whole(arcs: list[_Arc]) -> list[_Arc]:
-    """An arc that goes on across a stroke marks one angle, unless it marks two equal ones."""
-    for first in arcs:
-        for second in arcs:
+    for first, second in itertools.permutations(arcs, 2):
+        if _goes_on(first, second):
             a, b = first.wedge, second.wedge
-            goes_on = a.vertex == b.vertex and a.headings[1] == b.headings[0]
-            is_same = (
-                abs(first.radius - second.radius) < SAME_RADIUS and first.count == second.count
-            )
-            is_unequal = (
-                abs(a.angle - b.angle) > SAME_ANGLE and a.angle + b.angle < np.pi - SAME_ANGLE
-            )
-            if goes_on and is_same and is_unequal:
-                both = a._replace(
-                    sides=(a.sides[0], b.sides[1]), headings=(a.headings[0], b.headings[1])
-                )
-                rest = [arc for arc in arcs if arc is not first and arc is not second]
-                return _whole([*rest, first._replace(wedge=both)])
+            sides, headings = (a.sides[0], b.sides[1]), (a.headings[0], b.headings[1])
+            both = first._replace(wedge=a._replace(sides=sides, headings=headings))
+            return _whole([both, *(arc for arc in arcs if arc not in (first, second))])
     return arcs
 
 
@@ -126,7 +125,7 @@ def angle_marks(
             if (arc := _arc_of(ink, layout, wedge, p))
         ]
         if found:
-            radius, count = min(a.radius for _, a in found), sum(a.count for _, a in found)
+            radius, count = min(a.radius for _, a in found), sum(a.strokes for _, a in found)
             arcs.append(_Arc(wedge, radius, count))
             patches = without(patches, [patch for patch, _ in found])
-    return squares + [arc.wedge.mark(arc.count) for arc in _whole(arcs)], patches
+    return squares + [arc.wedge.mark(arc.strokes) for arc in _whole(arcs)], patches

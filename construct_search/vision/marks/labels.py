@@ -15,6 +15,8 @@ CURVE_NAME = re.compile(r"[a-z]\d?")
 DEGREES = re.compile(r"(\d+(?:\.\d+)?)°")
 LENGTH = re.compile(r"([1-9]\d*(?:\.\d+)?|0\.\d*[1-9])(?:cm|mm|m)?")
 NEAR = 1.6  # heights of a word, from its box to what it names
+BESIDE = 1.3  # such heights, within which a glyph can only be a point's name
+IN_ANGLE = 6.4  # such heights across an angle, where its value stands
 UNDOTTED = 0.4  # such heights by which a crossing or a centre counts as further off
 AS_DRAWN = 3.0  # degrees between a printed angle and the one that it may belong to
 
@@ -39,10 +41,8 @@ def _matched(distances: dict[tuple[int, int], float], words: Sequence[Word]) -> 
     """For each named object its word, nearest pairs first. No name is given twice."""
     word_of: dict[int, int] = {}
     for (word, k), distance in sorted(distances.items(), key=lambda item: item[1]):
-        is_free = k not in word_of and all(
-            words[word].text != words[w].text for w in word_of.values()
-        )
-        if distance < NEAR and is_free:
+        taken = {words[other].text for other in word_of.values()}
+        if distance < NEAR and k not in word_of and words[word].text not in taken:
             word_of[k] = word
     return word_of
 
@@ -50,20 +50,20 @@ def _matched(distances: dict[tuple[int, int], float], words: Sequence[Word]) -> 
 def _as_capital(word: Word, layout: Layout) -> Word:
     """Beside a point, an 8 is a B and a c is a C."""
     points = [spot.at for spot in layout.figure.spots if spot.role != "crossing"]
-    is_beside = any(_distance(word, at) < NEAR * 4 / 5 for at in points)
+    is_beside = any(_distance(word, at) < BESIDE for at in points)
     is_plain = POINT_NAME.fullmatch(word.text) or DEGREES.fullmatch(word.text)
     return word._replace(text=word.capital) if word.capital and is_beside and not is_plain else word
 
 
 def _named(layout: Layout, words: Sequence[Word]) -> tuple[Measured, set[int]]:
     spots, traces = list(layout.figure.spots), list(layout.figure.traces)
-    of_spots, of_traces = {}, {}
+    of_spots: dict[tuple[int, int], float] = {}
+    of_traces: dict[tuple[int, int], float] = {}
     for n, word in enumerate(words):
         if POINT_NAME.fullmatch(word.text):
             for k, spot in enumerate(spots):
-                of_spots[n, k] = _distance(word, spot.at) + UNDOTTED * (
-                    spot.role in ("crossing", "centre")
-                )
+                is_undotted = spot.role in ("crossing", "centre")
+                of_spots[n, k] = _distance(word, spot.at) + UNDOTTED * is_undotted
         elif CURVE_NAME.fullmatch(word.text) and [w.text for w in words].count(word.text) == 1:
             of_traces |= {(n, k): _foot(layout, k, word)[0] for k in range(len(traces))}
     spot_words, trace_words = _matched(of_spots, words), _matched(of_traces, words)
@@ -71,10 +71,8 @@ def _named(layout: Layout, words: Sequence[Word]) -> tuple[Measured, set[int]]:
         spots[k] = spots[k]._replace(label=words[n].text)
     for k, n in trace_words.items():
         traces[k] = traces[k]._replace(label=words[n].text)
-    return layout.figure._replace(spots=spots, traces=traces), {
-        *spot_words.values(),
-        *trace_words.values(),
-    }
+    used = {*spot_words.values(), *trace_words.values()}
+    return layout.figure._replace(spots=spots, traces=traces), used
 
 
 def _angle_for(word: Word, degrees: Fraction, layout: Layout) -> Wedge | None:
@@ -82,12 +80,13 @@ def _angle_for(word: Word, degrees: Fraction, layout: Layout) -> Wedge | None:
     marked = {(mark.vertex, mark.headings) for mark in layout.figure.angles}
     costs = {}
     for wedge in layout.wedges:
-        outside = max(-min(wedge.distances(np.array(word.patch.middle))), 0) / word.patch.height
+        depth = float(np.min(wedge.distances(np.array(word.patch.middle))))
+        outside = max(-depth, 0) / word.patch.height
         is_marked = (wedge.vertex, wedge.headings) in marked
         fits = abs(np.degrees(wedge.angle) - degrees) < AS_DRAWN
         distance = _distance(word, wedge.at) * min(wedge.angle, 1) + outside
-        if (fits or (is_marked and not outside)) and distance < 4 * NEAR:
-            costs[wedge] = not fits, distance - 2 * NEAR * is_marked
+        if (fits or (is_marked and not outside)) and distance < IN_ANGLE:
+            costs[wedge] = not fits, distance - IN_ANGLE / 2 * is_marked
     return min(costs, key=costs.__getitem__, default=None)
 
 

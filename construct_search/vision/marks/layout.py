@@ -96,7 +96,7 @@ def layout_of(figure: Measured, runs: Sequence[Run], fitted: Fitted) -> Layout:
         wedge
         for k in range(len(at))
         for wedge in _wedges_at(
-            k, at[k], {int(n): runs[n] for n in np.flatnonzero(on[:, k])}, 2 * reach[k]
+            k, at[k], {n: run for n, run in enumerate(runs) if on[n, k]}, 2 * reach[k]
         )
     ]
     return Layout(figure, runs, on, wedges)

@@ -99,7 +99,8 @@ def _absorbed(pixels: Pixels) -> Float[np.ndarray, "height width 3"]:
     darkest = np.maximum(DEEPEST_SHADE * paper, 1).astype(np.uint8)
     lit = cv2.max(shaded, cv2.resize(darkest, pixels.shape[1::-1]))
     passed = cv2.divide(pixels, lit, dtype=cv2.CV_32F)
-    return cv2.subtract((*np.median(passed[::8, ::8], (0, 1)).tolist(), 0), passed)
+    of_paper = np.tile(np.median(passed[::8, ::8], (0, 1)), (pixels.shape[1], 1))
+    return of_paper - passed
 
 
 def _levelled(
