@@ -42,7 +42,7 @@ def command(
     program: str, *arguments: Any, env: Mapping[str, str] | None = None
 ) -> tuple[float, float]:
     """The seconds and the peak megabytes of an installed command."""
-    line = [str(part) for part in (Path(sys.executable).parent / jitted, *arguments)]
+    line = [str(part) for part in (Path(sys.executable).parent / program, *arguments)]
     launcher = [sys.executable, "-c", _MEASURE, *line]
     seconds, kilobytes, status = subprocess.check_output(
         launcher, env=os.environ | dict(env or {})
