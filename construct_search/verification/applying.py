@@ -29,6 +29,8 @@ PLACEMENTS = (64, 1024)  # of the free points; the second only where the first a
 MAX_TRIALS = 1 << 15  # placements times patterns
 NUDGE = 2e-3  # of the figure's size: how far a hand may be off in marking a free point
 EXACT = 5e-10  # of the same: a miss that rounding in floats explains
+# Past so many steps rounding piles up, and may cancel by luck, so it is sampled a few more times.
+LONG, REROUNDINGS = 100, 5
 
 
 def _failure(steps: tuple[Step, ...], outcome: Outcome) -> BrokenStep:
@@ -58,6 +60,9 @@ def placed(
         works = outcome.is_made() & nudged.is_made()
         if has_goal:
             works &= (outcome.miss < exact) & (nudged.miss < exact)
+            for k in range(1, 1 + REROUNDINGS * (len(steps) > LONG)):
+                shifted = replace(trials, placings=trials.placings + k * k * SAME_PLACE)
+                works &= shifted.run(steps, flips).miss < exact
         if works.any():
             break
     else:
