@@ -19,8 +19,9 @@ from absl import app, flags
 from common import SHARED, judge
 
 from construct_search import InputError, api
+from construct_search.pipeline import applying
+from construct_search.pipeline.solution import solution_to_json
 from construct_search.search.incumbent import Finding
-from construct_search.solution import solution_to_json
 from puzzle_io import clock
 from puzzle_io.cache import keep_compiled_programs
 from puzzle_io.machine import keep_freed_memory
@@ -40,8 +41,8 @@ class Result(NamedTuple):
 
 def _applying(_command: str, _verb: str, _flag: str, answer: Path, *figures: Path) -> list[dict]:
     """Stands in for the judge's call of `construct apply --json`, to save starting a process."""
-    method = api.method_of(answer)
-    solutions = (api.apply(method, figure) for figure in figures)
+    method = applying.method_of(answer)
+    solutions = (applying.apply(method, figure) for figure in figures)
     return [{"status": s.status, **solution_to_json(s)} for s in solutions]
 
 

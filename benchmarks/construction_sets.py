@@ -19,7 +19,7 @@ from PIL import Image
 
 from construct_search import InputError, solve
 from construct_search.model.steps import count_moves
-from construct_search.solution import solution_to_json
+from construct_search.pipeline.solution import solution_to_json
 from puzzle_io.cache import keep_compiled_programs
 from puzzle_io.machine import keep_freed_memory
 

@@ -18,8 +18,8 @@ from common import SHARED, judge
 
 from construct_search import api, from_text
 from construct_search.formats.problems import problem_to_json
+from construct_search.pipeline.solution import solution_to_json
 from construct_search.search.finding import Finding
-from construct_search.solution import solution_to_json
 from puzzle_io import clock
 from puzzle_io.cache import keep_compiled_programs
 from puzzle_io.machine import keep_freed_memory

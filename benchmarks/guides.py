@@ -16,10 +16,11 @@ from pathlib import Path
 import pypdfium2
 from playwright.sync_api import Locator, Page, sync_playwright
 
-from construct_search import Construction, apply, solve, sources
-from construct_search.api import method_of
+from construct_search import Construction, apply, solve
 from construct_search.model.statement import evaluate
 from construct_search.model.steps import count_moves
+from construct_search.pipeline import sources
+from construct_search.pipeline.applying import method_of
 from construct_search.render.guide import drawings
 from construct_search.render.handles import givens_alone
 

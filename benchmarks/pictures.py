@@ -19,7 +19,7 @@ from PIL import Image
 
 from construct_search import InputError
 from construct_search.formats.problems import problem_from_json
-from construct_search.sources import reader_named
+from construct_search.pipeline.sources import reader_named
 from construct_search.vision.reading import figures_in, measure_picture, read_picture
 from puzzle_io.pictures import open_picture
 

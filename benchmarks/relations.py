@@ -33,8 +33,8 @@ from construct_search.infer.rounding import rounding_of
 from construct_search.model.expressions import Places, parts, value_of
 from construct_search.model.relations import equal
 from construct_search.model.statement import Figure, Statement, evaluate
+from construct_search.pipeline.solution import solution_to_json
 from construct_search.render import diagram
-from construct_search.solution import solution_to_json
 from puzzle_io.drawing import to_image
 
 PARTS = flags.DEFINE_list("parts", ["rounded", "solved", "pictures", "chance"], "What to measure.")

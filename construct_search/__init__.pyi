@@ -1,4 +1,3 @@
-from .api import apply as apply
 from .api import solve as solve
 from .geometry.shapes import Circle as Circle
 from .geometry.shapes import Point as Point
@@ -8,10 +7,11 @@ from .model.problem import InputError as InputError
 from .model.problem import Problem as Problem
 from .model.statement import Statement as Statement
 from .model.steps import Step as Step
+from .pipeline.applying import apply as apply
+from .pipeline.solution import Solution as Solution
+from .pipeline.sources import from_text as from_text
+from .pipeline.sources import load as load
 from .render.guide import draw as draw
 from .render.words import numbered_steps as numbered_steps
-from .solution import Solution as Solution
-from .sources import from_text as from_text
-from .sources import load as load
 from .verification.verdict import verify as verify
 from .vision.reading import read_picture as read_picture

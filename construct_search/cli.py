@@ -3,9 +3,9 @@
 import json
 from argparse import ArgumentParser, Namespace
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from construct_search.model.tools import COUNTED_TOOLS
+from construct_search.reports import progress, report_of
 from puzzle_io import commands
 from puzzle_io.batch import Report, run_batch, status_line
 from puzzle_io.cache import keep_compiled_programs
@@ -17,12 +17,7 @@ from puzzle_io.machine import keep_freed_memory
 from puzzle_io.outcome import InputError, naming
 from puzzle_io.outputs import Files
 
-if TYPE_CHECKING:
-    from construct_search.search.finding import Finding
-    from construct_search.solution import Solution
-
-ANSWER, PROBLEM, OVERLAY = "{}.answer.json", "{}.problem.json", "{}.overlay.png"
-WORDS = "{}.problem.txt"
+WORDS, PROBLEM, OVERLAY = "{}.problem.txt", "{}.problem.json", "{}.overlay.png"
 CONSTRUCTION, READING = "construction", "reading"  # the kinds of result
 SOLVE_OPTIONS = (
     "max_moves",
@@ -93,56 +88,6 @@ def _solve_arguments(parser: ArgumentParser) -> None:
     _add_drawing_flags(parser)
 
 
-def _headline(solution: "Solution") -> str:
-    from construct_search.solution import scope
-
-    lines = [f"solved in {solution.moves} move{'s' * (solution.moves != 1)}"]
-    if count := len(solution.parts):
-        lines[0] += f", as {count} named step{'s' * (count != 1)}"
-    elif solution.shortest:
-        lines[0] += f"; none is shorter {scope(solution.free_points)}"
-    elif solution.searched >= 0:
-        lines[0] += f"; none within {solution.searched}, {scope(solution.free_points)}"
-    if count := solution.solution_count:
-        lines += [f"The conditions have {count} solution{'s' * (count != 1)} in this figure."]
-    if solution.members_solved is not None:
-        held, tried = solution.members_solved
-        lines += [f"It holds for {'all' if held == tried else f'{held} of'} {tried} other figures."]
-    return "\n  ".join([*lines, *filter(None, [solution.message])])
-
-
-def _report(solution: "Solution", file: str, options: Namespace, is_drawn: bool) -> Report:
-    from construct_search.solution import solution_to_json
-
-    fields, text = solution_to_json(solution), solution.message
-    files: Files = {}
-    if is_drawn and (construction := solution.construction):
-        from construct_search.render import guide, words
-
-        drawings = guide.drawings(construction, stem_of(file), options.format, options.guide)
-        files = {**drawings, ANSWER: json.dumps(fields) + "\n"}
-        lines = [_headline(solution), *words.numbered_steps(construction)]
-        for number, other in enumerate(solution.solutions[1:], 2):
-            lines += [f"Solution {number}:", *words.numbered_steps(other)]
-            drawn = guide.drawings(other, stem_of(file), options.format, options.guide)
-            files |= {name.format(f"{{}}-solution-{number}"): c for name, c in drawn.items()}
-        text = "\n  ".join(lines)
-    elif is_drawn and solution.proof:
-        files = {ANSWER: json.dumps(fields) + "\n"}
-    if solution.relations and not solution.construction:
-        text += f"\n  Assumed: {'; '.join(solution.relations)}."
-    return Report(solution.status, text, fields, files, solution.interrupted)
-
-
-def _progress(finding: "Finding") -> str:
-    from construct_search.model.steps import count_moves
-
-    if finding.uses:
-        return f"best {finding.uses} uses of tools"
-    best = "none yet" if finding.steps is None else f"{count_moves(finding.steps)} moves"
-    return f"best {best}, none within {finding.searched}"
-
-
 def solve(options: Namespace) -> int:
     """Finds the shortest exact construction that it can, and draws it.
 
@@ -160,9 +105,9 @@ def solve(options: Namespace) -> int:
         deadline = Deadline(options.timeout)
         with status_line() as show, on_ctrl_c(deadline.interrupt):
             solution = api.solve(
-                file, deadline, watch=lambda found: show(f"{file}: {_progress(found)}"), **settings
+                file, deadline, watch=lambda found: show(f"{file}: {progress(found)}"), **settings
             )
-        return _report(
+        return report_of(
             replace(solution, interrupted=deadline.interrupted), file, options, bool(outputs)
         )
 
@@ -182,14 +127,14 @@ def apply(options: Namespace) -> int:
 
     A FIGURE is JSON with `given`, under the answer's names.
     """
-    from construct_search import api
+    from construct_search.pipeline import applying
 
     with naming(options.answer):
-        method = api.method_of(options.answer)
+        method = applying.method_of(options.answer)
     outputs = commands.outputs_of(options, CONSTRUCTION)
 
     def answer(file: str) -> Report:
-        return _report(api.apply(method, file), file, options, bool(outputs))
+        return report_of(applying.apply(method, file), file, options, bool(outputs))
 
     return run_batch(options.files, answer, options.json, outputs)
 
@@ -203,10 +148,10 @@ def _read_arguments(parser: ArgumentParser) -> None:
 
 def read(options: Namespace) -> int:
     """Writes each figure's problem in words and as JSON, and for a picture an overlay to check."""
-    from construct_search.coordinates import read_coordinates
     from construct_search.formats.problems import problem_to_json
+    from construct_search.pipeline.coordinates import read_coordinates
+    from construct_search.pipeline.sources import GEOGEBRA, load, seen
     from construct_search.render.overlay import overlay
-    from construct_search.sources import GEOGEBRA, load, seen
     from puzzle_io.drawing import png_bytes
     from puzzle_io.files import suffix_of
 
@@ -236,12 +181,12 @@ def _verify_arguments(parser: ArgumentParser) -> None:
 
 def verify(options: Namespace) -> int:
     """Checks anybody's construction, and names the first step that fails. Or rechecks a proof."""
-    from construct_search.coordinates import unrounded
     from construct_search.formats.answers import answer_steps, on_answers_figure
     from construct_search.formats.proofs import answer_proof
     from construct_search.model.statement import Statement
     from construct_search.model.steps import count_moves
-    from construct_search.sources import load
+    from construct_search.pipeline.coordinates import unrounded
+    from construct_search.pipeline.sources import load
     from construct_search.verification import verdict
     from puzzle_io.documents import read_json
 
@@ -280,8 +225,8 @@ def _problem_name(answer_file: str) -> str:
 
 def render(options: Namespace) -> int:
     """Draws saved answers, without searching."""
-    from construct_search.api import method_of
     from construct_search.formats.answers import construction_from_json
+    from construct_search.pipeline.applying import method_of
     from construct_search.render import guide
     from puzzle_io.documents import read_json
 
@@ -298,7 +243,7 @@ def render(options: Namespace) -> int:
 def examples(_: Namespace) -> int:
     """Lists the bundled problems, which `construct solve NAME` runs."""
     from construct_search.formats.text.examples import examples as bundled
-    from construct_search.sources import from_text
+    from construct_search.pipeline.sources import from_text
 
     for name, text in bundled().items():
         print(f"{name:24}{from_text(text).title}")

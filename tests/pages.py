@@ -7,7 +7,7 @@ from pathlib import Path
 
 from playwright.sync_api import sync_playwright
 
-from construct_search.api import method_of
+from construct_search.pipeline.applying import method_of
 from construct_search.render.guide import drawings
 
 

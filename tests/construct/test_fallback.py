@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from construct_search import api
+from construct_search import apply
 from construct_search.algebra.circle_numbers import Calculator
 from construct_search.algebra.fallback import by_formulas
 from construct_search.algebra.one_tool import translations
@@ -77,7 +77,7 @@ def test_a_formula_serves_other_givens():
     statement = stated(RATIO.format("x^4 - 4*x^3 + 4*x^2 = 2"))
     construction = construction_of(statement, first_by_formulas(statement).steps)
     given = {"A": {"point": [5, 5]}, "B": {"point": [5, -95]}}
-    moved = api.apply(construction, {"given": given | {"AB": {"segment": [[5, 5], [5, -95]]}}})
+    moved = apply(construction, {"given": given | {"AB": {"segment": [[5, 5], [5, -95]]}}})
     at = moved.construction.objects[moved.found["P"]].at
     assert at == pytest.approx(5 + 5j - 100j * (1 + math.sqrt(1 + math.sqrt(2))))
 

@@ -17,7 +17,7 @@ from construct_search import (
     verify,
 )
 from construct_search.geometry.crossings import covers
-from construct_search.solution import solution_to_json
+from construct_search.pipeline.solution import solution_to_json
 
 BISECTOR = "given triangle ABC; let w = angle_bisector(B, A, C); goal w"
 

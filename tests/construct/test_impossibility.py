@@ -13,7 +13,7 @@ from construct_search.algebra.impossibility import prove
 from construct_search.algebra.polynomials import OutOfReach, factors_of
 from construct_search.formats.proofs import answer_proof
 from construct_search.formats.text.reading import from_text
-from construct_search.solution import solution_to_json
+from construct_search.pipeline.solution import solution_to_json
 from puzzle_io import InputError
 
 RATIO = "given segment AB; find point P on ray(A, B); let x = AP / AB; where {}; goal P"

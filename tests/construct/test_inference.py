@@ -104,7 +104,7 @@ def test_names_that_the_language_lacks_are_kept():
 
 def test_full_precision_needs_no_inference():
     program = (
-        "import sys, construct_search as c, construct_search.coordinates as k;"
+        "import sys, construct_search as c, construct_search.pipeline.coordinates as k;"
         "p = c.load('incircle').problem; assert not k.rounding_of(p) and not k.may_coincide(p);"
         "assert not {'cv2', 'construct_search.infer.numbers'} & {*sys.modules}"
     )

@@ -11,11 +11,11 @@ from construct_search.geometry.crossings import covers
 from construct_search.geometry.shapes import Circle, Point, Straight
 from construct_search.model.statement import statement_of
 from construct_search.model.steps import count_moves
+from construct_search.pipeline.sources import load
 from construct_search.search.planner import keys
 from construct_search.search.planner.candidates import CIRCLE
 from construct_search.search.planner.plans import plans
 from construct_search.search.planner.tools import TOOLS
-from construct_search.sources import load
 from construct_search.verification.verdict import verify
 
 ROUNDS = 400

@@ -16,7 +16,7 @@ from construct_search.drafting.writing import steps_of
 from construct_search.geometry.shapes import Point
 from construct_search.model.replay import BrokenStep, carry_out
 from construct_search.model.vocabulary import FUNCTIONS
-from construct_search.sources import load
+from construct_search.pipeline.sources import load
 from construct_search.verification.verdict import verify
 
 GIVEN = "given triangle ABC; given segment PQ; given circle c; given line m; goal "

@@ -17,8 +17,8 @@ from construct_search import (
 from construct_search.formats.answers import construction_from_json
 from construct_search.formats.text.examples import examples
 from construct_search.model.vocabulary import CENTIMETRE
+from construct_search.pipeline.solution import solution_to_json
 from construct_search.render.words import reason
-from construct_search.solution import solution_to_json
 
 SEARCHED = {"compass-midpoint", "gothic-cupola", "triangle-from-centres"}
 SEARCHED |= {"circle-through-two-points", "square-in-triangle"}

@@ -11,7 +11,7 @@ from construct_search.geometry.shapes import Shape, moved
 from construct_search.infer.rounding import FULL_PRECISION, Rounding, may_coincide, rounding_of
 from construct_search.model.problem import Problem
 from construct_search.model.statement import Statement, statement_of
-from construct_search.solution import Solution
+from construct_search.pipeline.solution import Solution
 from puzzle_io import InputError, clock
 from puzzle_io.clock import NEVER, Deadline
 

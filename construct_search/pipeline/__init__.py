@@ -1,0 +1,1 @@
+"""Takes a problem from its source, through a solver, to a verified `Solution`."""
