@@ -5,7 +5,6 @@ through each subgoal, and plans the cheapest. Only what the goal comes to rest o
 """
 
 import contextlib
-import itertools
 from collections.abc import Sequence
 
 import numpy as np
@@ -31,6 +30,7 @@ GUESSES, LIKELY = 3, 40  # points that are guessed at a time, and from how many 
 LEADS = 3
 SHARING, SLACK = 1.3, 3  # an estimate may be so many times too high, and so many moves more
 CHANCE = 0.3  # of each of the rarer things that a round may try
+SHARED = 0.6  # the chance that an attempt looks at a second solution too
 IMAGE_PATIENCE = 2  # rounds that gain nothing, before another similar figure is tried
 
 
@@ -45,6 +45,8 @@ class Attempt:
         self.task, self.style, self.pen, self.rng = task, style, pen, rng
         self.start = Start(task, style, pen, rng)
         self.missing, self.subgoals = list(task.goal), list(task.subgoals)
+        if task.shared and rng.random() < SHARED:
+            self.subgoals += task.shared[rng.integers(len(task.shared))]
         self.images: list[Shape] = []  # a similar figure, which may be easier to draw
         self.leads: list[Shape] = []  # unknown points that have one locus within reach
         self.results: list[Node] = []
@@ -102,12 +104,9 @@ class Attempt:
 
     def _analyse(self, view: View, router: Router) -> tuple[list[int], list[int]]:
         """Adds the auxiliary points in reach to the library. It returns them, and some loci."""
-        rng, task = self.rng, self.task
+        rng = self.rng
         known = _shapes([*self.guesses[GUESSES:], *self._known])
         unknown = [*self.leads, *self.missing, *self.images, *self.subgoals]
-        if self.idle and task.relatives and rng.random() < CHANCE:
-            relative = task.relatives[rng.integers(len(task.relatives))]
-            unknown = [*itertools.chain(*zip(task.figure, relative, strict=True)), *unknown]
         aims, is_unknown = subgoals.auxiliary_points(known, unknown, AUXILIARY, rng)
         ways = ways_to(router, aims, SEARCHED)
         is_lead = is_unknown & (ways.curves[:, 0] >= 0) & ~ways.is_reached

@@ -40,6 +40,7 @@ class Settings(NamedTuple):
     crossed: tuple[int, int] = (80, 320)  # the cheapest curves are crossed with the fairly cheap
     points: int = 1200  # crossings that are kept
     focus: int = 12  # points; the tools' uses grow with its cube
+    fills_focus: bool = False  # with cheap crossings, for a second generation of curves
     noise: float = 1.5  # moves, added at random to each rank so that no two plans are alike
     thrift: float = 1.0  # how much the curves that are planned already count in a rank
     risk: float = 0.0  # moves, added to a crossing that other figures may lack

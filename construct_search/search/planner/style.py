@@ -13,6 +13,7 @@ PATIENCES = (3, 6, 12)
 EAGERNESS, NOISE = 2.0, 0.5  # at most, in uses of a typical tool
 THRIFTS = (0.0, 0.3, 1.0)
 FOCI = (6, 8, 10, 12)
+FILLED = 0.3  # the share of unusual rounds that fill their focus
 FAVOURED = 0.25  # the share of the tools that an unusual round ranks as if they were cheap
 CHEAP, DEAR = (1.0, 2.0), 3.0  # the appeal of those, and the best of the others'
 
@@ -49,6 +50,7 @@ class Style(NamedTuple):
             appeals=appeals | {"line": CHEAP[0]},
             thrift=rng.choice(THRIFTS),
             focus=max(rng.choice(FOCI), least_focus),
+            fills_focus=rng.random() < FILLED,
         )
 
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from construct_search.geometry.crossings import carrier_meetings, chord, covers
 from construct_search.geometry.frame import Frame, frame_of
-from construct_search.geometry.shapes import Circle, Curve, Point, Shape, anchors, whole
+from construct_search.geometry.shapes import Circle, Curve, Point, Shape, Straight, anchors, whole
 from construct_search.geometry.tolerances import NEAR
 from construct_search.model.expressions import (
     Call,
@@ -28,6 +28,7 @@ from construct_search.search.planner.library import REACH
 from construct_search.verification.generality import LEARNED_ON, REPORTED
 
 MAX_SUBGOALS = 64
+MAX_CHORDS = 3
 
 
 class Task(NamedTuple):
@@ -37,8 +38,7 @@ class Task(NamedTuple):
     given: Mapping[str, Shape]
     goal: tuple[Shape, ...]  # less what is given, and with whole lines
     subgoals: tuple[Shape, ...]
-    figure: tuple[Shape, ...]  # the unknown points of this solution
-    relatives: tuple[tuple[Shape, ...], ...]  # and the same points of each other one
+    shared: tuple[tuple[Shape, ...], ...]  # more subgoals, from each other solution
     meeting: tuple[tuple[str, str], ...]  # the given curves that meet in every figure
     lengths: tuple[str, ...]  # two by two, the ends of the segments whose place does not matter
     placed: tuple[str, ...]  # the other givens
@@ -84,7 +84,7 @@ def with_crossings(shapes: Sequence[Shape], given: Iterable[Shape]) -> list[Shap
 
 def _corresponding(
     figure: Sequence[Shape], first: Sequence[Shape], given: Sequence[Shape]
-) -> tuple[Shape, ...]:
+) -> tuple[Point, ...]:
     """A solution's unknown points and its points of contact, in the order of the first's."""
     unknown = [
         shape for shape, like in zip(figure, first, strict=True) if novel([like], map(whole, given))
@@ -93,6 +93,16 @@ def _corresponding(
     meetings = [carrier_meetings(f, g, 1.0) for f in curves for g in given if isinstance(g, Curve)]
     contacts = [Point(found[0]) for found in meetings if len(found) == 1]
     return (*contacts, *(shape for shape in unknown if isinstance(shape, Point)))
+
+
+def _shared(own: Sequence[Point], other: Sequence[Point]) -> list[Shape]:
+    """The lines that join like points of two solutions, and where those meet.
+
+    Swapping the solutions keeps them in place, so they need one square root less than either.
+    """
+    pairs = [(p.at, q.at) for p, q in zip(own, other, strict=True) if not covers(p, q, 1.0)]
+    chords = [Straight("line", *pair) for pair in pairs[:MAX_CHORDS]]
+    return [*with_crossings(chords, ()), *(Point((p + q) / 2) for p, q in pairs[:MAX_CHORDS])]
 
 
 def _measures(statement: Statement) -> dict[str, tuple[str, str]]:
@@ -156,15 +166,15 @@ def task_of(statement: Statement, goal: Sequence[Shape]) -> Task:
     placed = {name: shape for name, shape in given.items() if name not in (*measures, *lengths)}
     unknown = [*goal, *novel(figures[0], [*map(whole, given.values()), *goal])]
     required = novel(goal, given.values(), reach=math.inf)
-    subgoals = novel(with_crossings(unknown, placed.values()), [*given.values(), *required])
+    old = [*given.values(), *required]
+    subgoals = novel(with_crossings(unknown, placed.values()), old)
     own, *others = (_corresponding(figure, figures[0], [*placed.values()]) for figure in figures)
     return Task(
         frame=frame,
         given=given,
         goal=required,
         subgoals=subgoals[:MAX_SUBGOALS],
-        figure=own,
-        relatives=tuple(other for other in others if len(other) == len(own)),
+        shared=tuple(novel(_shared(own, other), old) for other in others if len(other) == len(own)),
         meeting=_meeting(statement),
         lengths=lengths,
         placed=tuple(placed),

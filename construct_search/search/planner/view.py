@@ -17,12 +17,14 @@ from construct_search.search.planner.candidates import (
     known_candidates,
 )
 from construct_search.search.planner.keys import Indices
-from construct_search.search.planner.library import Library, Settings, subsets
+from construct_search.search.planner.library import Library, Settings, Uses, subsets
 from construct_search.search.planner.meetings import crossings
+from construct_search.search.planner.subgoals import some_of
 from construct_search.search.planner.tools import NAMES, TOOLS
 from construct_search.search.planner.ways import Ways
 
 SPARE_POINTS = 2  # of those that were made on the way, that join the focus
+FILLED_FROM = 3  # times as many cheap crossings as the focus has room for
 MAIN_CIRCLES = 6  # that get polars and radical axes
 TRIED_WAYS = 3  # to one aim; only the pen knows what a way shares with the others
 DEARER = 3  # moves beyond the cheapest way, past which no sharing is likely to make up
@@ -57,11 +59,22 @@ class View:
         spare = rng.permutation(among(made, Point))[:SPARE_POINTS]
         focus = np.array([*dict.fromkeys([*among(chosen, Point), *spare])][: settings.focus], int)
         self.pen, self._nodes = pen, dict(enumerate(nodes))
-        self.spans = np.vstack([among(measured, Point).reshape(-1, 2), subsets(focus, 2)])
-        self.library = Library(
-            known_candidates([n.shape for n in nodes], needs), focus, settings, rng
-        )
-        self.library.draw_all(self.spans, among(chosen, Circle)[:MAIN_CIRCLES])
+        self._lengths, self._circles = among(measured, Point).reshape(-1, 2), among(chosen, Circle)
+        known = known_candidates([node.shape for node in nodes], needs)
+        self.library = library = Library(known, focus, settings, rng)
+        self._grow()
+        if settings.fills_focus and (room := settings.focus - len(focus)) > 0:
+            fresh = library.points[~np.isin(library.points, focus)][: FILLED_FROM * room]
+            library.focus = np.array([*focus, *some_of(fresh.tolist(), room, rng)], int)
+            self._grow()
+
+    @property
+    def spans(self) -> Uses:
+        """The pairs of points whose distances may be carried."""
+        return np.vstack([self._lengths, subsets(self.library.focus, 2)])
+
+    def _grow(self) -> None:
+        self.library.draw_all(self.spans, self._circles[:MAIN_CIRCLES])
         self.library.add_points(crossings(self.library))
 
     def planned(self, candidate: int) -> Node:
