@@ -56,6 +56,7 @@ class Accuracy(NamedTuple):
 
     error: float
     log_odds: float
+    measuring: float = 1.0  # the share of the stated errors of measurement that is then real
 
 
 class Diagram(NamedTuple):

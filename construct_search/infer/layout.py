@@ -45,7 +45,9 @@ class Layout:
         root = np.zeros((self.count, self.count))
         for start, block in zip(self._first, roots, strict=True):
             root[start : start + len(block), start : start + len(block)] = block
-        measuring = np.array([thing.error for thing in self.items])
+        measuring = np.outer(
+            [a.measuring for a in diagram.accuracies], [t.error for t in self.items]
+        )
         drawing = np.array([accuracy.error for accuracy in diagram.accuracies])
         errors = np.maximum(np.hypot(measuring, drawing[:, None]) / self.size, FINEST)
         self.errors: Float[np.ndarray, "accuracies"] = np.quantile(errors, 0.25, axis=1)

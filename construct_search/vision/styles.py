@@ -9,7 +9,13 @@ from construct_search.vision.measured import Measured
 TOLERANCE = 3.5
 COMPUTED = Diagram(
     items=(),
-    accuracies=(Accuracy(0.02, 0), Accuracy(0.1, -2), Accuracy(0.35, -4), Accuracy(0.8, -5)),
+    accuracies=(
+        Accuracy(0.008, 0, 0.5),
+        Accuracy(0.02, -1),
+        Accuracy(0.1, -2.5),
+        Accuracy(0.35, -4),
+        Accuracy(0.8, -5),
+    ),
     slack=0.4,
     tolerance=TOLERANCE,
     coincidences="if needed",
@@ -42,7 +48,7 @@ def _are_on_grid(dots: list[complex]) -> bool:
 
 def _scaled(style: Diagram, unit: float) -> Diagram:
     return style._replace(
-        accuracies=tuple(Accuracy(unit * error, odds) for error, odds in style.accuracies),
+        accuracies=tuple(a._replace(error=unit * a.error) for a in style.accuracies),
         slack=unit * style.slack,
         tolerance=unit * style.tolerance,
     )

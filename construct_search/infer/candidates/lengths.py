@@ -77,13 +77,15 @@ def _division(p: Term, a: Term, b: Term, share: Number) -> Relation:
 def divisions(scene: Scene) -> Iterator[Relation]:
     points = scene.points.heaviest(MAX_DIVIDING)
     count, at = len(points.terms), points.at
+    # A share of a half is a share of the whole, and must not be counted twice.
+    is_seen = np.array([point.kind != "midpoint" for point in points.terms], bool)
     spans, in_line = (scene.spans + scene.spans.T)[:count, :count], scene.in_line[:count, :count]
     with np.errstate(divide="ignore", invalid="ignore"):  # indexed by p, a and b
         share = (at[:, :, None, None] - at[:, None, :, None]) / (at[:, None] - at[..., None])[
             :, None
         ]
         off = np.abs(share[0].imag * (at[0] - at[0, :, None]))
-        is_nearer = (share[0].real > 0) & (share[0].real <= 1 / 2) & (spans > 0)
+        is_nearer = (share[0].real > 0) & (share[0].real <= 1 / 2) & np.outer(is_seen, is_seen)
         is_drawn = (off < scene.tolerance) & in_line
         weights = (points.weights * (points.weights >= MAIN))[:, None, None] * spans * is_nearer
         shares = scene.shares(weights * np.where(is_drawn, 1, OFF_THE_LINE), share)

@@ -17,7 +17,7 @@ WHOLE = 1.0  # the odds that a polygon which looks regular all round is meant to
 CHORDS = {
     3: 0.08,
     4: 0.08,
-    5: 0.06,
+    5: 0.1,
     6: 0.1,
     7: 0.02,
     8: 0.03,
