@@ -1,11 +1,11 @@
 """Steps in plain English."""
 
 import itertools
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from construct_search.geometry.crossings import covers
-from construct_search.geometry.shapes import Point, Shape, Straight, kind_of
+from construct_search.geometry.shapes import Circle, Point, Shape, Straight, kind_of
 from construct_search.geometry.tolerances import SAME_PLACE
 from construct_search.model.construction import Construction, by_moves
 from construct_search.model.steps import Choice, Freedom, Step, fresh_names
@@ -20,15 +20,17 @@ def listed(names: Sequence[str]) -> str:
     return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
 
 
-def _centre_of(circle: str, steps: Mapping[str, Step]) -> str:
-    return steps[circle].inputs[0] if circle in steps else f"the centre of {circle}"
+def _centre_of(name: str, construction: Construction) -> str:
+    circle = construction.objects[name]
+    assert isinstance(circle, Circle)
+    named = (n for n, shape in construction.shown.items() if shape == Point(circle.center))
+    return next(named, f"the centre of {name}")
 
 
 def _by_side(step: Step, construction: Construction, is_first: bool) -> str:
-    steps = {step.id: step for step in construction.steps}
     line = next((n for n in step.inputs if isinstance(construction.objects[n], Straight)), None)
     if line is None:
-        start, end = (_centre_of(circle, steps) for circle in step.inputs)
+        start, end = (_centre_of(circle, construction) for circle in step.inputs)
         return f"on the {'right' if is_first else 'left'} as you go from {start} to {end}"
     shape = construction.objects[line]
     assert isinstance(shape, Straight)

@@ -11,11 +11,15 @@ def _stepped_round(work: Exercise, middle: str, first: str, second: str, count: 
     circle, corners = work.circle(middle, first), [first, second]
     start, after = (work.at(name) - work.at(middle) for name in corners)
     for k in range(2, count):
+        at = work.at(middle) + start * (after / start) ** k
+        if marked := work.point_at(at):
+            corners.append(marked)
+            continue
         if count % 2 == 0 and count != 6 and k >= count // 2:
             along = work.straight(corners[k - count // 2], middle)
         else:
             along = work.circle(corners[-1], corners[-2])
-        corners.append(work.mark(circle, along, work.at(middle) + start * (after / start) ** k))
+        corners.append(work.mark(circle, along, at))
     turn = f"{360 / count:g}°"
     reason = f"Each side takes up {turn} at the centre {{{middle}}}, so the polygon is regular."
     work.because(corners[-1], reason)
