@@ -84,7 +84,8 @@ def _paper_cells(cells: np.ndarray) -> Bool[np.ndarray, "rows columns"]:
     is_open = cv2.erode(is_even.view(np.uint8), _square(GAP_CELLS))
     _, regions = cv2.connectedComponents(is_open, connectivity=4)
     agreeing = np.bincount(regions.ravel(), (difference < PAPER_SPREAD).ravel())
-    cores = (agreeing > LEAST_AGREEING * np.bincount(regions.ravel()))[regions] & is_open
+    agrees = agreeing > LEAST_AGREEING * np.bincount(regions.ravel())
+    cores = np.where(agrees[np.asarray(regions, int)], is_open, 0)
     is_paper = cv2.dilate(cores, _square(GAP_CELLS)).view(bool)
     is_paper |= difference < PAPER_SPREAD
     return is_paper & ~_sharp_edges(shade) & (unruled - shade < PAPER_SPREAD)

@@ -34,7 +34,8 @@ pillow_heif.register_heif_opener(thumbnails=False, depth_images=False, aux_image
 
 
 @contextmanager
-def _decoding() -> Iterator[None]:
+def decoding() -> Iterator[None]:
+    """Turns Pillow's errors into an `InputError` that names the cause."""
     try:
         yield
     except Image.DecompressionBombError:
@@ -47,7 +48,7 @@ def _decoding() -> Iterator[None]:
 
 def _upright(source: PathLike | Image.Image) -> Image.Image:
     data = b"" if isinstance(source, Image.Image) else read_bytes(source, MAX_INPUT_BYTES)
-    with _decoding():
+    with decoding():
         image = (
             source if isinstance(source, Image.Image) else Image.open(BytesIO(data), "r", FORMATS)
         )

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from puzzle_io import InputError
+from puzzle_io import InputError, Status
 from puzzle_io.clock import Deadline
 from puzzle_io.pages import mapped
 from tangram_jax.formats.piece_sets import SetLike, load_pieces
@@ -40,10 +40,13 @@ def solve(
     figures: list[Solution] = []  # kept out here, so that pages done in time are not lost
     try:
         task.deadline.run(lambda: figures.extend(_answers(source, task)))
-    except TimeoutError as error:
+    except (TimeoutError, InputError) as error:
         page = figures[-1].page if figures else None
-        message = f"{error} after page {page}" if page else str(error)
-        return gathered([*figures, Solution("timeout", message)])
+        if isinstance(error, InputError) and not page:
+            raise
+        status: Status = "timeout" if isinstance(error, TimeoutError) else "error"
+        rest = Solution(status, f"after page {page}: {error}" if page else str(error))
+        return gathered([*figures, rest])
     return gathered(figures)
 
 

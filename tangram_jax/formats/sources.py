@@ -11,7 +11,7 @@ from puzzle_io.clock import Deadline
 from puzzle_io.documents import read_json
 from puzzle_io.files import suffix_of
 from puzzle_io.pictures import PictureLike, open_picture
-from tangram_jax.formats import pdf, polygons, svg
+from tangram_jax.formats import pdf, polygons, svg, tiff
 from tangram_jax.formats.sheets import Sheet
 from tangram_jax.geometry.silhouette import Silhouette
 
@@ -40,5 +40,7 @@ def sheets(source: PictureLike, deadline: Deadline) -> Iterator[Sheet]:
             yield from pdf.pdf_sheets(str(source), deadline)
         case ".svg":
             yield svg.svg_sheet(str(source), deadline)
+        case ".tif" | ".tiff":
+            yield from tiff.tiff_sheets(str(source))
         case _:
             yield Sheet(open_picture(source))

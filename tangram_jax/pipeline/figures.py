@@ -87,7 +87,7 @@ def _lying_on(region: Silhouette, faces: list[Outline], task: Task) -> Solution 
     """The pieces that cover a region, in its own coordinates, if these faces show them all."""
     for sighting in sightings(faces, task.piece_set, task.deadline, len(task.piece_set)):
         seen = as_seen(sighting, np.eye(3), task.piece_set)
-        if seen.silhouette.buffer(BARE * leg_of(region)).covers(region):
+        if shapely.buffer(seen.silhouette, BARE * leg_of(region)).covers(region):
             return seen
     return None
 

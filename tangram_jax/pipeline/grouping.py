@@ -90,14 +90,17 @@ def _on_sheet(groups: list[Silhouette], solve: Solve, piece_set: PieceSet) -> li
     share = ONE_OF_MANY if len(groups) > 1 else 1.0
     sorter = _Sorter(lambda region: solve(region, share), piece_set, usual_area)
     figures: list[Figure] = []
-    doubtful, failed = [], []
+    failed: list[Figure] = []
+    doubtful = []
     for group in groups:
         is_small = group.area < SMALLEST_FIGURE * usual_area
         if is_small or is_convex(group) or is_loose_pieces(group, piece_set):
             doubtful.append(group)
         elif (own := sorter.crowded(group))[0].solution.status != "no_solution":
             figures += own
-        elif len(failed := failed + own) > FEW_FIGURES and not figures:
+        else:
+            failed += own
+        if len(failed) > FEW_FIGURES and not figures:
             return failed
     doubtful += [figure.region for figure in failed]
     return [*figures, *(sorter.scattered(layout.clustered(doubtful)) if doubtful else ())]

@@ -9,7 +9,6 @@ import numpy as np
 import shapely
 from jaxtyping import Float
 
-from puzzle_io import Status
 from puzzle_io.pages import Homography, mapped
 from tangram_jax.geometry.pieces import Piece
 from tangram_jax.solver.solution import Solution
@@ -18,6 +17,7 @@ from tangram_jax.vision.views import moved
 BLANK = "there is no figure in it"
 UNDISTORTED = 1e-9  # of a homography's scale: what rounding leaves of its other terms
 STEP = 0.01  # legs along a piece's direction, to see how that looks
+_GRAVITY = "solved", "no_solution", "timeout", "error"
 _PLACE = re.compile(r"near \(([^,]+), ([^)]+)\)")
 
 
@@ -87,7 +87,7 @@ def gathered(figures: Sequence[Solution]) -> Solution:
     solved = sum(map(is_solved, figures))
     if solved == len(figures):
         return replace(figures[0], message=f"all {solved} figures solved", figures=tuple(figures))
-    is_late = any(figure.status == "timeout" for figure in figures)
-    status: Status = "timeout" if is_late else "no_solution"
-    message = f"{solved} of {len(figures)} figures solved{'; time ran out' if is_late else ''}"
-    return Solution(status, message, figures=tuple(figures))
+    worst = max(figures, key=lambda figure: _GRAVITY.index(figure.status))
+    why = "" if worst.status == "no_solution" else f"; {worst.message}"
+    message = f"{solved} of {len(figures)} figures solved{why}"
+    return Solution(worst.status, message, figures=tuple(figures))

@@ -91,7 +91,7 @@ def _reconciled(seen: list[Solution], figures: list[Solution]) -> list[Solution]
             return False
         if lie_alike(sighting.pieces or sighting.closest, figure.pieces):
             return False
-        reach = sighting.silhouette.buffer(BARE * leg_of(sighting.silhouette))
+        reach = shapely.buffer(sighting.silhouette, BARE * leg_of(sighting.silhouette))
         return reach.covers(figure.silhouette) or not is_solved(sighting)
 
     kept = [f for f in filter(is_solved, figures) if not any(gives_way(f, s) for s in seen)]
@@ -108,7 +108,7 @@ def _is_printed(sheet: Sheet, view: View, partial: Solution, task: Task) -> bool
     region = shapely.multipolygons(ink[shapely.dwithin(ink, there.convex_hull, leg)])
     if abs(leg_of(region) / leg - 1) > SCALE_ERROR or len(region.geoms) >= len(task.piece_set):
         return False
-    return is_solved(solve_silhouette(region, 1.0, task.deadline, False, task.piece_set, False))
+    return is_solved(solve_silhouette(region, 1.0, task.deadline, piece_set=task.piece_set))
 
 
 def _solve_photo(sheet: Sheet, task: Task) -> list[Solution]:

@@ -49,7 +49,7 @@ class Solution:
     closest: tuple[Piece, ...] = ()  # the best failed attempt
     up_to_symmetry: int = 0  # the first so many solutions aren't turned or mirrored copies
     figures: tuple["Solution", ...] = ()  # an answer for each, where the input has several
-    page: int | None = None  # from 1, in a PDF
+    page: int | None = None  # from 1, in a document
     # From a flat page or table to the input, where the figure is seen at a slant.
     perspective: Float[np.ndarray, "3 3"] | None = field(default=None, repr=False, compare=False)
     backdrop: Backdrop | None = field(default=None, repr=False, compare=False)

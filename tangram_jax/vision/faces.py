@@ -15,6 +15,7 @@ from tangram_jax.geometry.silhouette import Silhouette
 
 # Grey levels across three pixels. A low one parts like colours; a high one ignores wood grain.
 EDGE_STRENGTHS = (12, 26, 56)
+DENOISING = 0.7  # pixels of blur
 EDGE_BAND = 2.0  # pixels from an edge to the middle of the first even pixel
 SMALLEST_FACE = 60  # pixels
 MOST_FACES = 400  # the largest, at each strength
@@ -46,7 +47,7 @@ def inwards(corners: np.ndarray) -> np.ndarray:
 
 
 def _edge_strength(pixels: Pixels) -> np.ndarray:
-    smooth = cv2.GaussianBlur(pixels, (3, 3), 0.7)
+    smooth = cv2.GaussianBlur(pixels, (3, 3), DENOISING)
     spread = cv2.morphologyEx(smooth, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
     return np.maximum.reduce(cv2.split(spread))
 
@@ -56,7 +57,7 @@ def _outlines(is_even: np.ndarray) -> Iterator[np.ndarray]:
     contours, tree = cv2.findContours(is_even.view(np.uint8), cv2.RETR_CCOMP, cv2.CHAIN_APPROX_NONE)
     if tree is None:
         return
-    outer = [contours[k] for k in np.flatnonzero(tree[0, :, 3] < 0)]
+    outer = [contours[k] for k in np.flatnonzero(tree[0, :, 3] < 0).tolist()]
     sized = [contour for contour in outer if cv2.contourArea(contour) > SMALLEST_FACE]
     for contour in sorted(sized, key=len)[-MOST_FACES:]:
         x, y, width, height = cv2.boundingRect(contour)

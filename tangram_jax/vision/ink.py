@@ -70,7 +70,7 @@ def bold_level(contrast: Contrast) -> float:
 
 def _is_ragged(inked: np.ndarray, size: int) -> bool:
     steps = np.count_nonzero(np.diff(inked, axis=0)) + np.count_nonzero(np.diff(inked, axis=1))
-    return steps > MOST_RAGGED * max(size, SAMPLES_ACROSS**2)
+    return bool(steps > MOST_RAGGED * max(size, SAMPLES_ACROSS**2))
 
 
 def trace(contrast: Contrast, level: float) -> Silhouette:
@@ -85,7 +85,7 @@ def trace(contrast: Contrast, level: float) -> Silhouette:
     largest = np.sort(areas[1:])[-MOST_MARKS:]
     kept = areas >= max(SMALLEST_MARK, DUST * largest[-1], largest[0])
     kept[0] = True
-    shown = 1 if kept.all() else kept[labels]
+    shown = 1 if kept.all() else kept[np.asarray(labels, np.int32)]
     if _is_ragged(above[window] & shown, contrast.size):
         return shapely.MultiPolygon()
     # Clipping puts the outline midway between a dark pixel and a light one, whatever their tones.

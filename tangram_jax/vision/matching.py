@@ -61,11 +61,11 @@ def _models(piece_set: PieceSet) -> dict[int, _Models]:
     for count in np.unique(forms.sides).tolist():
         pairs = [
             (form, shift)
-            for form in np.flatnonzero(forms.sides == count)
+            for form in np.flatnonzero(forms.sides == count).tolist()
             for shift in range(count // forms.symmetries[form])
         ]
         corners = np.array([form_corners(piece_set, form, shift) for form, shift in pairs])
-        models[count] = _Models(*np.array(pairs).T, _centred(corners))
+        models[count] = _Models(np.array(pairs)[:, 0], np.array(pairs)[:, 1], _centred(corners))
     return models
 
 

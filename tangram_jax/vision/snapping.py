@@ -20,7 +20,7 @@ def snapped(traced: Silhouette, grain: float, outlines: Sequence[Outline]) -> Si
     overlaps = (np.minimum.reduceat(points, starts) < high) & (
         np.maximum.reduceat(points, starts) > low
     )
-    near = [outlines[k] for k in np.flatnonzero(overlaps.all(1))]
+    near = [outlines[k] for k in np.flatnonzero(overlaps.all(1)).tolist()]
     if not 0 < sum(map(len, near)) <= MOST_CORNERS:
         return None
     polygons = np.array([shapely.Polygon(ring) for ring in near])

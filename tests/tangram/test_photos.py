@@ -11,7 +11,7 @@ from PIL import Image, ImageDraw
 
 from puzzle_io.lighting import evenly_lit
 from puzzle_io.pages import find_page, mapped
-from tangram_jax import check_answer, draw, generate, load_pieces, solve
+from tangram_jax import InputError, check_answer, draw, generate, load_pieces, solve
 from tangram_jax.api import solution_to_json
 
 FIGURES = generate(6, seed=21)
@@ -172,6 +172,20 @@ def test_a_pdf_of_several_pages(tmp_path):
     assert matched(solution, here + there, np.diag([0.5, 0.5, 1])) == [0, 1, 2]
     draw(solution, tmp_path / "a.svg")
     assert (tmp_path / "a.svg").read_text().count("<image") == 2
+
+
+def test_a_scan_of_several_pages(tmp_path):
+    (first, here), (second, there) = page_of(FIGURES[:1], 1), page_of(FIGURES[1:2], 1)
+    first.convert("L").save(tmp_path / "a.tif", save_all=True, append_images=[second.convert("L")])
+    solution = solve(tmp_path / "a.tif", timeout=60)
+    assert [figure.page for figure in solution.figures] == [1, 2]
+    assert matched(solution, here + there) == [0, 1]
+
+
+def test_a_damaged_pdf_names_its_cause(tmp_path):
+    (tmp_path / "a.pdf").write_bytes(b"%PDF-1.7 and no more")
+    with pytest.raises(InputError, match="PDF cannot be drawn"):
+        solve(tmp_path / "a.pdf")
 
 
 @pytest.mark.parametrize(
