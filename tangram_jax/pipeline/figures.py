@@ -61,7 +61,8 @@ def _shows_seams(view: View, region: Silhouette, piece_set: PieceSet) -> bool:
     left, top, right, bottom = np.clip(region.bounds, 0, None).astype(int)
     step = max(1, max(right - left, bottom - top) // INNER_SAMPLES)
     samples = view.pixels[top:bottom:step, left:right:step]
-    if not samples.size:
+    tones = np.bincount(samples.sum(2, dtype=int).ravel(), minlength=2)
+    if np.sort(tones)[:-2].sum() <= MOTLEY * tones.sum():  # only ink and ground
         return False
     mask = painted(
         moved(region, scaling(1 / step, 1 / step, (-left / step, -top / step))), samples.shape

@@ -21,6 +21,7 @@ BETWEEN_LEVELS = 0.25  # added to a level, so that no pixel lies exactly on the 
 DUST = 5e-4  # of the largest mark
 SMALLEST_MARK = 4  # pixels
 MOST_RAGGED = 0.12  # pixels of outline for each one of the picture; noise has about 1
+SHORT_OUTLINE = 8000  # pixels
 MOST_MARKS = 1500  # the largest are kept; a sheet of 100 figures in 7 parts has 700
 
 Contrast = UInt8[np.ndarray, "height width"]
@@ -68,9 +69,19 @@ def bold_level(contrast: Contrast) -> float:
     return cv2.threshold(contrast, 0, 255, cv2.THRESH_OTSU)[0] + BETWEEN_LEVELS
 
 
-def _is_ragged(inked: np.ndarray, size: int) -> bool:
-    steps = np.count_nonzero(np.diff(inked, axis=0)) + np.count_nonzero(np.diff(inked, axis=1))
-    return bool(steps > MOST_RAGGED * max(size, SAMPLES_ACROSS**2))
+def _outline_length(inked: np.ndarray) -> int:
+    return int(np.count_nonzero(np.diff(inked, axis=0)) + np.count_nonzero(np.diff(inked, axis=1)))
+
+
+def _is_kept(areas: np.ndarray) -> np.ndarray:
+    largest = np.sort(areas)[-MOST_MARKS:]
+    return areas >= max(SMALLEST_MARK, DUST * largest[-1], largest[0])
+
+
+def _without_dust(inked: np.ndarray) -> np.ndarray:
+    """Which pixels are paper or belong to a mark that is kept."""
+    _, labels, stats, _ = cv2.connectedComponentsWithStats(inked)
+    return np.r_[True, _is_kept(stats[1:, cv2.CC_STAT_AREA])][np.asarray(labels, np.int32)]
 
 
 def trace(contrast: Contrast, level: float) -> Silhouette:
@@ -80,16 +91,13 @@ def trace(contrast: Contrast, level: float) -> Silhouette:
     if not width:
         return shapely.MultiPolygon()
     window = np.s_[max(top - 1, 0) : top + height + 1, max(left - 1, 0) : left + width + 1]
-    _, labels, stats, _ = cv2.connectedComponentsWithStats(above[window])
-    areas = stats[:, cv2.CC_STAT_AREA]
-    largest = np.sort(areas[1:])[-MOST_MARKS:]
-    kept = areas >= max(SMALLEST_MARK, DUST * largest[-1], largest[0])
-    kept[0] = True
-    shown = 1 if kept.all() else kept[np.asarray(labels, np.int32)]
-    if _is_ragged(above[window] & shown, contrast.size):
-        return shapely.MultiPolygon()
+    shown = contrast[window]
+    if _outline_length(above[window]) > SHORT_OUTLINE:  # so dust would be slow to trace
+        shown = shown * _without_dust(above[window])
+        if _outline_length(shown > level) > max(MOST_RAGGED * contrast.size, SHORT_OUTLINE):
+            return shapely.MultiPolygon()
     # Clipping puts the outline midway between a dark pixel and a light one, whatever their tones.
-    field = np.pad(np.minimum(contrast[window], 2 * level) * shown, 1)
+    field = np.pad(np.minimum(shown, 2 * level), 1)
     tracer = contourpy.contour_generator(z=field, fill_type="ChunkCombinedOffsetOffset")
     (points,), (rings,), (polygons,) = tracer.filled(level, np.inf)  # type: ignore[misc]
     if points is None:
@@ -97,4 +105,5 @@ def trace(contrast: Contrast, level: float) -> Silhouette:
     corner = np.array([window[1].start, window[0].start]) - 0.5
     offsets = np.asarray(rings, np.int64), np.asarray(polygons, np.int64)
     kind = shapely.GeometryType.POLYGON
-    return shapely.multipolygons(shapely.from_ragged_array(kind, points + corner, offsets))
+    marks = shapely.from_ragged_array(kind, points + corner, offsets)
+    return shapely.multipolygons(marks[_is_kept(shapely.area(marks))])
