@@ -18,12 +18,15 @@ from tangram_jax.geometry.silhouette import (
 
 FORMAT_VERSION = 1
 MAX_VERTICES = 5000
+SMALLEST_EXTENT = 1e-30  # GEOS multiplies several coordinates, which must not underflow
 
 
 def _region(filled: Sequence[np.ndarray], holes: Sequence[np.ndarray] = ()) -> Silhouette:
     rings = [*filled, *holes]
     if (count := sum(map(len, rings))) > MAX_VERTICES:
         raise InputError(f"{count} vertices are past the limit of {MAX_VERTICES}")
+    if rings and 0 < np.ptp(np.concatenate(rings), axis=0).max() < SMALLEST_EXTENT:
+        raise InputError(f"the polygons must be at least {SMALLEST_EXTENT:g} across")
     polygons = np.array([shapely.Polygon(ring) for ring in rings], object)
     if is_tangled(polygons):
         raise InputError(

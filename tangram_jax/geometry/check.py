@@ -12,7 +12,7 @@ from jaxtyping import Float, Int
 from tangram_jax.geometry.measures import Segments, common_areas, farthest, segments_of
 from tangram_jax.geometry.outlines import Outline, as_complex
 from tangram_jax.geometry.pieces import TANGRAM, Limits, PieceSet
-from tangram_jax.geometry.silhouette import Silhouette, tidied
+from tangram_jax.geometry.silhouette import Silhouette, is_ragged, tidied
 
 Placed = tuple[str, Float[np.ndarray, "corners 2"]]  # a kind and its vertices
 Faults = Iterator[tuple[int, str]]  # the index of a piece, and what is wrong with it
@@ -132,6 +132,8 @@ def check(pieces: Sequence[Placed], silhouette: Silhouette, piece_set: PieceSet 
             f"{have[k]} of {k} instead of {want[k]}" for k in have | want if have[k] != want[k]
         ]
         return Fit(0.0, 0.0, (f"not the set's pieces: {', '.join(counts)}",))
+    if is_ragged(silhouette):
+        return Fit(0.0, 0.0, ("the silhouette's outline is far longer than that of any pieces",))
     polygons = np.array([shapely.Polygon(vertices) for _, vertices in pieces])
     areas = {kind: shapely.Polygon(outline).area for kind, outline in piece_set.members}
     # The median, so that one wrong piece doesn't get the others blamed.

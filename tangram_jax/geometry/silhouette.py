@@ -11,7 +11,9 @@ from tangram_jax.geometry.pieces import TOTAL_AREA, PieceSet
 
 Silhouette: TypeAlias = shapely.Geometry
 
-GRID_BITS = 36  # of a coordinate that are kept in a union
+GRID_BITS = 36  # that a union keeps, of the extent of its regions
+FLOAT_BITS = 46  # and at most of their distance from the origin, to leave GEOS some to spare
+LONGEST_OUTLINE = 600  # legs: 20 times the perimeter of the classic pieces
 SPECK = 0.004  # of the area: smaller than a piece of any usual set
 SPECK_OF_PIECE = 1 / 3  # of the smallest piece, once the set is known
 PINHOLE = 0.001  # of the area
@@ -32,7 +34,9 @@ def leg_of(silhouette: Silhouette) -> float:
 
 
 def _grid_for(regions: Sequence[shapely.Geometry] | np.ndarray) -> float:
-    return 2.0 ** (math.frexp(np.abs(shapely.total_bounds(regions)).max())[1] - GRID_BITS)
+    bounds = shapely.total_bounds(regions)
+    extent, magnitude = (bounds[2:] - bounds[:2]).max(), np.abs(bounds).max()
+    return 2.0 ** max(math.frexp(extent)[1] - GRID_BITS, math.frexp(magnitude)[1] - FLOAT_BITS)
 
 
 def union_of(regions: Sequence[shapely.Geometry] | np.ndarray) -> shapely.Geometry:
@@ -67,6 +71,11 @@ def is_tangled(regions: Sequence[shapely.Geometry] | np.ndarray, reach: float = 
         if crossings > MOST_CROSSINGS:
             return True
     return False
+
+
+def is_ragged(region: Silhouette) -> bool:
+    """Whether the outline is so long that no pieces are worth measuring against it."""
+    return region.length > LONGEST_OUTLINE * leg_of(region)
 
 
 def _without_pinholes(part: shapely.Polygon, total: float) -> shapely.Polygon:
@@ -112,5 +121,5 @@ def closed(region: shapely.Geometry, radius: float) -> Silhouette:
 
 def sealed(region: shapely.Geometry, radius: float) -> Silhouette:
     """The region with cracks narrower than twice `radius` filled, and its outline left as it is."""
-    closing = _closing(region, radius, (1 + SHRINK_ERROR) * radius)
+    closing = None if is_ragged(region) else _closing(region, radius, (1 + SHRINK_ERROR) * radius)
     return region if closing is None else union_of([region, closing])

@@ -22,7 +22,7 @@ TRACE_STEP = 1 / 16  # legs
 SAMPLE_STEP = 0.08
 WOBBLE = 0.018  # legs that a straight edge in a picture may stray from its line
 PIXEL_WOBBLE = 1.1  # pixels, where that is more
-EXACT_WOBBLE = 1e-4  # legs: OpenCV simplifies in single precision
+EXACT_WOBBLE = 5e-6  # legs: OpenCV simplifies in single precision
 ANGLE_PLAY = 1.5  # wobbles by which one end of an edge may be turned
 MOST_DIRECTIONS = 12  # in half a turn: a finer family of directions would take in every edge
 

@@ -107,6 +107,22 @@ def test_tangled_polygons_are_refused_before_any_union(polygons):
         silhouette_from_json({"polygons": polygons})
 
 
+def test_a_comb_is_refused_without_sealing_or_measuring_its_teeth():
+    teeth = [[k / 4900, 1 + k % 2] for k in range(4900)]
+    comb = silhouette_from_json({"polygons": [[*teeth, [1, 0], [0, 0]]]})
+    assert "too thin" in solve(comb, timeout=600).message
+    answer = [(piece.kind, piece.vertices) for piece in solve(SQUARE).pieces]
+    assert "outline is far longer" in check_answer(comb, answer).faults[0]
+
+
+def test_polygons_may_lie_far_from_the_origin_but_not_be_vanishingly_small():
+    rings = [piece.vertices for piece in generate(1)[0]]
+    far = silhouette_from_json({"polygons": [(ring + 1e8).tolist() for ring in rings]})
+    assert solve(far).fit.iou == 1
+    with pytest.raises(InputError, match="at least 1e-30 across"):
+        silhouette_from_json({"polygons": [(ring * 1e-120).tolist() for ring in rings]})
+
+
 def test_many_vertices_or_tiles_that_are_no_tangle_are_solved():
     dense = shapely.get_coordinates(SQUARE.segmentize(0.0025)).tolist()
     corners = np.array([[0, 0], [1, 0], [1, 1], [0, 1]])

@@ -32,7 +32,7 @@ def test_exact_polygons_get_exact_poses():
     for figure in generate(40, seed=3):
         region = silhouette_of(figure)
         solution = solve(region)
-        assert solution.fit.iou > 0.999
+        assert solution.fit.iou == 1
         assert solution.pieces[0].leg == pytest.approx(1, abs=1e-4)
 
 
