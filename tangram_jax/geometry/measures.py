@@ -14,6 +14,7 @@ from puzzle_io.native import compiled, subroutine
 from tangram_jax.geometry.outlines import as_complex
 
 MOST_STEPS = 2000  # across a region: a larger one is sampled more coarsely
+ROWS_PER_BAND = 16
 
 Segments = Complex[np.ndarray, "segments 2"]
 Farthest = tuple[float, complex, int]  # a distance, its point, and the segment that was near last
@@ -72,8 +73,10 @@ def _distance(point: complex, region: Segments, enough: float, k: int) -> tuple[
         k += len(region) * ((k < 0) - (k >= len(region)))
         start, end = region[k, 0], region[k, 1]
         side, offset = end - start, point - start
-        along = (offset.real * side.real + offset.imag * side.imag) / (side.real**2 + side.imag**2)
-        offset -= side * (min(along, 1.0) if along > 0 else 0.0)
+        along = offset.real * side.real + offset.imag * side.imag
+        if along > 0:
+            squared = side.real**2 + side.imag**2
+            offset -= side if along >= squared else side * (along / squared)
         if offset.real**2 + offset.imag**2 < least:
             least, nearest = offset.real**2 + offset.imag**2, k
             if least <= enough * enough:
@@ -114,15 +117,32 @@ def _add_crossings(region: Segments, y: float, column: int, out: np.ndarray, cou
     return count
 
 
+@subroutine
+def _between(region: Segments, low: float, high: float, out: Segments) -> int:
+    """Copies out the segments that reach between two rows, and returns their number."""
+    count = 0
+    for k in range(len(region)):
+        start, end = region[k, 0], region[k, 1]
+        if max(start.imag, end.imag) >= low and min(start.imag, end.imag) <= high:
+            out[count, 0], out[count, 1] = start, end
+            count += 1
+    return count
+
+
 @compiled
 def _farthest(
-    region: Segments, other: Segments, rows: np.ndarray, step: float, crossings: np.ndarray
+    region: Segments, other: Segments, rows: np.ndarray, step: float, scratch: tuple
 ) -> Farthest:
-    best = 0.0, 0j, len(other) - 1
+    crossings, band, other_band = scratch
+    best, size, other_size = (0.0, 0j, len(other) - 1), len(region), len(other)
     for k in range(len(region)):
         best = _walk(region[k, 0], region[k, 1], other, step, best)
-    for y in rows:  # for gaps that the outline doesn't reach
-        count = _add_crossings(other, y, 2, crossings, _add_crossings(region, y, 1, crossings, 0))
+    for row, y in enumerate(rows):  # for gaps that the outline doesn't reach
+        if row % ROWS_PER_BAND == 0:
+            size = _between(region, y, y + ROWS_PER_BAND * step, band)
+            other_size = _between(other, y, y + ROWS_PER_BAND * step, other_band)
+        count = _add_crossings(band[:size], y, 1, crossings, 0)
+        count = _add_crossings(other_band[:other_size], y, 2, crossings, count)
         in_region = in_other = 0.0
         for k in range(count - 1):
             in_region, in_other = in_region + crossings[k, 1], in_other + crossings[k, 2]
@@ -136,5 +156,5 @@ def farthest(region: Segments, other: Segments, step: float) -> tuple[float, com
     """How far `region` reaches beyond `other`, and where: at a vertex exactly, else to a `step`."""
     low, high = region.imag.min(), region.imag.max()
     step = max(step, max(np.ptp(region.real), high - low) / MOST_STEPS)
-    crossings = np.empty((len(region) + len(other), 3))
-    return _farthest(region, other, np.arange(low, high, step), step, crossings)[:2]
+    scratch = np.empty((len(region) + len(other), 3)), np.empty_like(region), np.empty_like(other)
+    return _farthest(region, other, np.arange(low, high, step), step, scratch)[:2]

@@ -92,9 +92,10 @@ def tidied(region: shapely.Geometry, piece_set: PieceSet | None = None) -> Silho
 
     Without a `piece_set`, whatever may be a piece of some set is kept.
     """
+    is_one = isinstance(region, shapely.MultiPolygon) and shapely.get_num_geometries(region) == 1
+    if is_one and region.area > 0 and not region.geoms[0].interiors:
+        return region
     parts = shapely.get_parts(shapely.get_parts(region))
-    if len(parts) == 1 and parts[0].area > 0 and not parts[0].interiors:
-        return shapely.multipolygons(parts)
     speck = SPECK_OF_PIECE * piece_set.forms.areas.min() / TOTAL_AREA if piece_set else SPECK
     total = shapely.area(parts).sum()
     parts = parts[shapely.area(parts) > min(PINHOLE, speck) * total]

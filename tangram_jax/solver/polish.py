@@ -22,7 +22,7 @@ ALIGNMENT_WEIGHT = 100.0
 ALIGNED = 0.002  # radians off a multiple of the set's angle: such pieces turn together
 AREA_WEIGHT = 25.0  # or the pieces would shrink and leave gaps that the outline cannot show
 DAMPING = 0.3
-STRETCH_SETTLED = 1e-3
+STRETCH_SETTLED = 1e-3  # a step of the stretch, which is about half its amount
 MOST_STRETCH = 0.25  # 5 to 3: beyond it, the pieces say nothing about the figure
 
 # The unknowns are x, y and the angle of each piece, and then these. The last is the wanted change.
@@ -194,6 +194,6 @@ def best_stretch(
         _pull_tips(normal, layout.poses, outlines, stretched(corners, stretch))
         step = np.linalg.solve(normal[:WANTED, :WANTED], normal[:WANTED, WANTED])
         layout, stretch = _moved(layout, step), stretch + complex(*step[-2:])
-        if np.abs(step).max() < STRETCH_SETTLED or abs(stretch) > MOST_STRETCH:
+        if np.abs(step[-2:]).max() < STRETCH_SETTLED or abs(stretch) > MOST_STRETCH:
             break
     return stretch
