@@ -1,4 +1,4 @@
-"""Compiled tests on placed pieces, shared by the solver and the generator.
+"""Compiled operations on placed pieces, shared by the solver and the generator.
 
 An outline is a row of `Forms.corners` or `Forms.parts`, closed and padded, with a count of sides.
 """

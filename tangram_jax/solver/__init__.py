@@ -1,1 +1,1 @@
-"""The exact solver: from a silhouette to seven verified poses."""
+"""The exact solver: from a silhouette to verified poses."""

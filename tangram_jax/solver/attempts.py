@@ -28,6 +28,8 @@ PROBE = 0.58  # of the thinnest piece's inradius
 PROBE_TOLERANCES = 6  # a larger probe would overlook pockets that are no noise
 SETTLED, EXACTLY_SETTLED = 1e-3, 1e-9  # legs: the last step of polishing a picture, or polygons
 REJECTION_NODES = 300  # what verifying a filling in vain costs an attempt
+MOST_SHRINKAGE = 0.5  # of the area, that a crept outline can explain
+MOST_TOLERANCE = 1.1  # of the deviation allowed: polishing wins back no more
 GROWTH = 2  # of an attempt's nodes from one round to the next
 MOST_ROUNDS = 30  # more than anybody waits for
 QUICK_PIECES = 7  # each piece beyond these earns the lenient attempts one more round
@@ -94,7 +96,7 @@ def leniency_of(attempt: Attempt, piece_set: PieceSet) -> Leniency:
 
 def edges_for(tracing: Tracing, attempt: Attempt) -> tuple[np.ndarray, float]:
     """The edges in the legs that the attempt assumes, and the size of those in the tracing's."""
-    size = math.sqrt(1 + max(attempt.erosion * tracing.perimeter / TOTAL_AREA, -0.5))
+    size = math.sqrt(1 + max(attempt.erosion * tracing.perimeter / TOTAL_AREA, -MOST_SHRINKAGE))
     edges = np.zeros(len(tracing.edges), EDGE)
     edges["direction"], edges["is_new"] = as_complex(tracing.edges[:, 2:4]), True
     outward = -1j * edges["direction"]
@@ -150,7 +152,9 @@ class _Run:
 def schedule_for(figure: Figure) -> list[Attempt]:
     """The attempts whose fillings can pass the set's limits, strictest first."""
     limit = figure.piece_set.limits.deviation
-    attempts = [a for a in SCHEDULE if a.tolerance <= 1.1 * limit and abs(a.erosion) < limit / 2]
+    attempts = [
+        a for a in SCHEDULE if a.tolerance <= MOST_TOLERANCE * limit and abs(a.erosion) < limit / 2
+    ]
     if not figure.grain:
         return [EXACT, *attempts]
     return [*FINE, *attempts] if len(figure.piece_set) > QUICK_PIECES else attempts

@@ -149,7 +149,7 @@ def cover(edges: np.ndarray, count: int, corners: Corners, sides: int, tolerance
             if edges[old]["is_new"] or edges[old]["length"] == 0 or edges[new]["length"] == 0:
                 continue
             low, high = _contact(edges[old], edges[new], gap)
-            if high - low > min(gap, 0.5 * edges[old]["length"], 0.5 * edges[new]["length"]):
+            if high - low > min(gap, edges[old]["length"] / 2, edges[new]["length"] / 2):
                 own_low, own_high = _contact(edges[new], edges[old], np.inf)
                 count = _cut(edges, count, old, low, high, gap)
                 count = _cut(edges, count, new, own_low, own_high, gap)
