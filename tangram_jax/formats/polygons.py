@@ -52,7 +52,8 @@ def ring_from_json(ring: object, where: str) -> np.ndarray:
 
 def pieces_from_json(document: object) -> list[tuple[str, np.ndarray]]:
     """The kind and the vertices of each piece of an answer."""
-    pieces = document.get("pieces") if isinstance(document, dict) else None
+    document = document if isinstance(document, dict) else {}
+    pieces = document.get("pieces")
     if not isinstance(pieces, list) or not all(isinstance(piece, dict) for piece in pieces):
         raise InputError("expected `pieces`, a list of objects with `kind` and `vertices`")
     check_version(document, FORMAT_VERSION)

@@ -30,7 +30,7 @@ def with_cuts(masks: Masks, leg: float) -> Mask:
     window = np.ones((2 * max(1, round(RIM * leg)) + 1,) * 2, np.uint8)
     picture = np.zeros(masks.shape[1:], np.uint8)
     for mask in masks:
-        picture |= cv2.erode(mask, window)
+        np.maximum(picture, cv2.erode(mask, window), out=picture)
     return picture
 
 

@@ -27,7 +27,7 @@ from tangram_jax.solver.polish import best_stretch, stretched
 LEAST_STRETCH = 0.03  # in a picture: scanners and hands are off by nearly as much
 LEAST_EXACT_STRETCH = 0.005
 CLEARLY_BETTER = 0.6  # of the misfit as it is
-UNMISTAKABLE = 0.065  # no published tangram of 1,656 seems stretched by more than 0.055
+UNMISTAKABLE = 0.075  # untidy published tangrams can seem stretched by up to 0.07
 BETTER = 0.9  # of the misfit, which is enough for such a stretch
 ROUGH_GUESS = 0.005  # a guess that needs a greater correction is tried again
 TIGHT = 0.03  # a misfit that pixels explain
