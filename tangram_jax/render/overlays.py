@@ -45,7 +45,8 @@ def overlays(
     solution: Solution, colours: Sequence[str], cut: str, shown: int | None
 ) -> list[Drawing]:
     """Each picture or page with the pieces on it. An unsolved figure is ringed, and numbered."""
-    numbered = list(enumerate(solution.figures or [solution], 1))
+    answers = enumerate(solution.figures or [solution], 1)
+    numbered = [(number, figure) for number, figure in answers if figure.silhouette is not None]
     drawings = []
     for _, group in itertools.groupby(numbered, key=lambda pair: pair[1].page):
         figures = list(group)

@@ -13,6 +13,9 @@ from puzzle_io.lighting import evenly_lit
 from puzzle_io.pages import find_page, mapped
 from tangram_jax import InputError, check_answer, draw, generate, load_pieces, solve
 from tangram_jax.api import solution_to_json
+from tangram_jax.pipeline.results import gathered
+from tangram_jax.render.figures import drawing_of
+from tangram_jax.solver.solution import Solution
 
 FIGURES = generate(6, seed=21)
 SMALL = (1000, 750)
@@ -81,6 +84,13 @@ def test_a_stretched_figure_is_no_tangram_on_a_page_either():
 def test_a_sheet_is_answered_in_reading_order(printing):
     page, true = page_of(FIGURES, 3, **printing)
     assert matched(solve(page, timeout=60), true) == list(range(6))
+
+
+def test_a_sheet_that_time_cut_short_is_drawn_as_far_as_it_got():
+    whole = solve(page_of(FIGURES[:2], 2)[0], timeout=60)
+    cut_short = gathered([*whole.figures, Solution("timeout", "time ran out")])
+    assert len(drawing_of(cut_short).marks) == 1 + 2 * 7
+    assert solution_to_json(cut_short)["figures"][2]["status"] == "timeout"
 
 
 def test_one_failure_says_why_and_spoils_nothing():
