@@ -45,8 +45,13 @@ def consequences(
     values: Sequence[float],
     max_terms: int,
     rng: random.Random | None,
+    last: int | None = None,
 ) -> Iterator[Polynomial]:
-    """The equations' own factors, and all that follow as the sought variables are taken out."""
+    """The equations' own factors, and all that follow as the sought variables are taken out.
+
+    The `last` of them is left in.
+    """
+    removable = set(sought) - {last}
     working: list[Polynomial] = []
     fresh, focus = list(equations), None
     while True:
@@ -56,7 +61,7 @@ def consequences(
             if (factor := own_factor(p, sought, values)) is not None and factor not in working:
                 working.append(factor)
                 yield factor
-        choices = pivots(working, {focus} & {*sought}, rng) or pivots(working, sought, rng)  # type: ignore[arg-type]
+        choices = pivots(working, removable & {focus}, rng) or pivots(working, removable, rng)
         if not choices:
             return
         _, focus, k = choices[0]
@@ -77,7 +82,7 @@ def consequences(
         else:
             fresh = [remainder(p, pivot, focus) for p in touched]
             working.append(pivot)
-        working = _without_settled(working, fresh, sought)
+        working = _without_settled(working, fresh, removable)
 
 
 def _without_settled(

@@ -19,7 +19,7 @@ from construct_search.search.tails import with_planned_tail
 from construct_search.verification.verdict import verify
 
 # Shares of the time: for a proof, for a first construction, and for a shorter one.
-PROOF_SHARE, FIRST_SHARE, SHORTER_SHARE = 3.0, 4.0, 0.7
+PROOF_SHARE, FIRST_SHARE, SHORTER_SHARE = 3.0, 6.0, 0.7
 SHORT = 40  # moves; formulas and translations hardly ever take fewer
 ENDINGS = 2  # that are verified, for one beginning
 PLANNER_ROUNDS = 60  # with both tools, for something to translate
