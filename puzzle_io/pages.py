@@ -22,7 +22,8 @@ LEAST_AGREEING = 0.75  # of the samples around a page
 LEAST_PRINT = 0.002  # of a page, which is otherwise just a blank quadrilateral
 PRINT_SAMPLES = 96  # along each side
 TRIM = 0.006  # of a page's sides, so that no sliver of the table stays
-FRAME_SURROUND = 1.0  # frames' widths that are kept on each side of a printed frame
+FRAME_SURROUND = 1.0  # frames' widths that may be kept on each side of a printed frame
+LEAST_PAPER = 0.2  # of a line beside a frame; with less, the page has ended
 DARK_FLOOR = 16  # grey levels, added before a logarithm so that noise in black stays small
 
 # Focal lengths, in the picture's longer side, from a phone's wide lens to its telephoto.
@@ -151,10 +152,18 @@ def _window(pixels: Pixels, page: Page) -> Float[np.ndarray, "2 2"]:
     """The low and the high corner of what is worth flattening, where the page is a unit square."""
     if not page.is_frame:
         return np.array([[TRIM, TRIM], [1 - TRIM, 1 - TRIM]])
-    to_page = np.linalg.inv(_from_unit_square(page.corners))
-    picture = mapped(_UNIT_SQUARE * pixels.shape[1::-1], to_page)
-    low = np.clip(picture.min(0), -FRAME_SURROUND, 0)
-    return np.array([low, np.clip(picture.max(0), 1, 1 + FRAME_SURROUND)])
+    to_picture = _from_unit_square(page.corners)
+    steps = np.arange(BORDER, FRAME_SURROUND, BORDER)
+    # Rows of samples ever farther from the frame's left, top, right and bottom.
+    out, along = np.meshgrid(steps, np.linspace(0, 1, PRINT_SAMPLES), indexing="ij")
+    rows = np.moveaxis([(-out, along), (along, -out), (1 + out, along), (along, 1 + out)], 1, -1)
+    points = mapped(rows, to_picture)
+    colours = log_colours(pixels, points)
+    is_paper = np.abs(colours - colours[:, :1]).max(-1) < 2 * SAME_COLOUR
+    is_paper &= ((points > 0) & (points < pixels.shape[1::-1])).all(-1)
+    goes_on = np.logical_and.accumulate(is_paper.mean(2) > LEAST_PAPER, axis=1)
+    left, top, right, bottom = goes_on.sum(1) * BORDER
+    return np.array([[-left, -top], [1 + right, 1 + bottom]])
 
 
 def flatten(pixels: Pixels, page: Page, longest: int = 2048) -> tuple[Pixels, Homography]:
