@@ -27,6 +27,12 @@ class Figure(NamedTuple):
     point_count: Int[Array, ""]  # may pass the capacity: the points beyond it were lost
     curve_count: Int[Array, ""]
 
+    @property
+    def overflowed(self) -> Bool[Array, ""]:
+        """Whether a point or a curve found no room. It serves a batch of figures too."""
+        point_capacity, curve_capacity = self.points.shape[-1], self.curves.shape[-1]
+        return (self.point_count > point_capacity) | (self.curve_count > curve_capacity)
+
 
 def _require_float64(figure: Figure) -> None:
     if figure.points.dtype != jnp.float64:
@@ -78,6 +84,12 @@ def unknown(figure: Figure, found: Float[Array, "2 n"]) -> Bool[Array, "n"]:
     return _differing(found, figure.points, lambda _: True)
 
 
+def move_at(figure: Figure, index: Int[Array, ""]) -> Move:
+    """The move at an index into a flattened `MoveMask`."""
+    capacity = figure.points.shape[-1]
+    return jnp.stack([index // capacity**2, index // capacity % capacity, index % capacity])
+
+
 def curve_of(figure: Figure, move: Move) -> Float[Array, "6"]:
     """The line or circle that a move draws."""
     p, q = figure.points[:, move[1]], figure.points[:, move[2]]
@@ -109,8 +121,10 @@ def figure_of(points: Float[Array, "2 points"], curves: Float[Array, "6 curves"]
     return jax.lax.fori_loop(0, curve_count, lambda k, f: add_curve(f, curves[:, k]), bare)
 
 
-def _undrawn(figure: Figure) -> MoveMask:
+def legal_moves(figure: Figure) -> MoveMask:
     """The pairs of points whose line, and whose circle, is not in the figure yet."""
+    if figure.curves.shape[1] > CURVE_CAPACITY:
+        raise ValueError(f"a figure has room for at most {CURVE_CAPACITY} curves")
     points, curves = figure.points[:, None], figure.curves[:, :, None]
     word = jnp.uint32 if curves.shape[1] <= 32 else jnp.uint64
     bits = word(1) << jnp.arange(curves.shape[1], dtype=word)[:, None]
@@ -169,9 +183,9 @@ def candidate_moves(figure: Figure) -> MoveMask:
         k = k.astype(jnp.int32)
         return lines & (k < i) & (k != j), circles & (k < j)
 
-    return _undrawn(figure) & ~_sweep(figure, figure.points, len(j), by_earlier_point)
+    return legal_moves(figure) & ~_sweep(figure, figure.points, len(j), by_earlier_point)
 
 
 def moves_through(figure: Figure, aims: Float[Array, "2 n"], count: Int[Array, ""]) -> MoveMask:
     """The moves whose curve is new and meets any of the first `count` of `aims`."""
-    return _undrawn(figure) & _sweep(figure, aims, count, lambda _, *masks: masks)
+    return legal_moves(figure) & _sweep(figure, aims, count, lambda _, *masks: masks)

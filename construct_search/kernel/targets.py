@@ -61,11 +61,19 @@ def survey(figure: Figure, targets: Targets) -> Survey:
     return jax.lax.fori_loop(0, targets.curve_count, visit_curve, seen)
 
 
+def missing(
+    figure: Figure, targets: Targets
+) -> tuple[Bool[Array, "targets"], Bool[Array, "targets"]]:
+    """Which of the target points, and which of the target curves, the figure lacks."""
+    has_point = geometry.same_point(figure.points[:, None], targets.points[:, :, None]).any(1)
+    has_curve = geometry.covers(figure.curves[:, None], targets.curves[:, :, None]).any(1)
+    return ~(has_point | jnp.isnan(targets.points[0])), ~(has_curve | jnp.isnan(targets.curves[0]))
+
+
 def goal_reached(figure: Figure, goal: Targets) -> Bool[Array, ""]:
     """Whether the figure holds every point and curve of `goal`."""
-    seen = survey(figure, goal)
-    curve_padding = jnp.arange(len(seen.drawn)) >= goal.curve_count
-    return (seen.point_index >= 0).all() & (seen.drawn | curve_padding).all()
+    points, curves = missing(figure, goal)
+    return ~(points.any() | curves.any())
 
 
 def aim_points(
@@ -74,7 +82,7 @@ def aim_points(
     wanted_points: Bool[Array, "targets"],
     wanted_curves: Bool[Array, "targets"],
 ) -> tuple[Float[Array, "2 aims"], Int[Array, ""]]:
-    """The points that a move must meet to gain ground, and how many there are.
+    """The points that a move must meet to make progress, and how many there are.
 
     These are the wanted points, and the spots where a wanted curve would cross the figure.
     """

@@ -1,63 +1,24 @@
 """Kernel functions over host arrays of any length, and keys that identify their results."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable
 from typing import Any
 
 import jax.numpy as jnp
 import numpy as np
 from jaxtyping import Bool, Float, Int
 
-from construct_search.geometry.shapes import Circle, Point, Shape, Straight, StraightKind
 from construct_search.kernel import curves as geometry
-from construct_search.search.devices import jitted, padded
-
-Points = Float[np.ndarray, "2 n"]
-Curves = Float[np.ndarray, "6 n"]
+from construct_search.kernel.encoding import Curves as Curves
+from construct_search.kernel.encoding import Points as Points
+from construct_search.kernel.encoding import curves_of as curves_of
+from construct_search.kernel.encoding import from_complex as from_complex
+from construct_search.kernel.encoding import padded
+from construct_search.kernel.encoding import points_of as points_of
+from construct_search.kernel.encoding import shapes_of as shapes_of
+from construct_search.search.devices import jitted
 
 KEY_STEP = 1e-8  # objects this close get one key, unless they straddle a step
 _TILE = 128
-
-
-def points_of(shapes: Iterable[Shape]) -> Points:
-    """The points among `shapes`, in the kernel's form."""
-    return from_complex([shape.at for shape in shapes if isinstance(shape, Point)])
-
-
-def from_complex(positions: Iterable[complex]) -> Points:
-    """Positions in the kernel's form."""
-    array = np.array(list(positions), complex)
-    return np.stack([array.real, array.imag])
-
-
-def curves_of(shapes: Iterable[Shape]) -> Curves:
-    """The curves among `shapes`, in the kernel's form."""
-    rows = []
-    for shape in shapes:
-        if isinstance(shape, Circle):
-            rows.append((shape.center.real, shape.center.imag, shape.radius, 1, -np.inf, np.inf))
-        elif isinstance(shape, Straight):
-            normal = shape.direction / 1j
-            start = shape.a / normal
-            low, high = (start.imag + reach for reach in shape.extent)
-            rows.append((normal.real, normal.imag, start.real, 0, low, high))
-    return np.array(rows, float).reshape(-1, 6).T
-
-
-def shapes_of(curves: Curves) -> Iterator[Shape]:
-    """The inverse of `curves_of`."""
-    for x, y, size, is_circle, low, high in curves.T.tolist():
-        if is_circle:
-            yield Circle(complex(x, y), size)
-            continue
-        start = low if np.isfinite(low) else 0.0
-        kind: StraightKind = (
-            "segment" if np.isfinite(high) else "ray" if np.isfinite(low) else "line"
-        )
-        ends = (
-            complex(x, y) * complex(size, t)
-            for t in (start, high if kind == "segment" else start + 1)
-        )
-        yield Straight(kind, *ends)
 
 
 def carriers(curves: Curves) -> Curves:

@@ -78,18 +78,6 @@ def jitted(function: Callable[..., Any]) -> Callable[..., Any]:
     return run
 
 
-def padded(array: np.ndarray, size: int, axis: int = -1, fill: float = np.nan) -> np.ndarray:
-    """`array` cut or filled to `size` along an axis, since each new shape costs a compilation."""
-    kept = (slice(None),) * (axis % array.ndim) + (slice(min(size, array.shape[axis])),)
-    if array.shape[axis] >= size:
-        return array[kept]
-    shape = list(array.shape)
-    shape[axis] = size
-    result = np.full(shape, fill, array.dtype)
-    result[kept] = array
-    return result
-
-
 def bucket(needed: int, sizes: Sequence[int]) -> int:
     """The smallest of `sizes` that holds `needed`, or else the largest."""
     return next((size for size in sizes if size >= needed), sizes[-1])

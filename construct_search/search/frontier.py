@@ -8,9 +8,10 @@ import numpy as np
 from jaxtyping import Bool, Int
 
 from construct_search.kernel import figure as rules
+from construct_search.kernel.encoding import padded
 from construct_search.kernel.targets import AIM_CAPACITY, Survey, Targets, aim_points, survey
 from construct_search.search import arrays, moves
-from construct_search.search.devices import batch_factor, bucket, jitted, padded
+from construct_search.search.devices import batch_factor, bucket, jitted
 from construct_search.search.goal import Goal, outlook
 from construct_search.search.instance import MAX_POINTS, FreePoint, Instance
 

@@ -9,10 +9,11 @@ from jaxtyping import Bool, Int
 
 from construct_search.geometry.shapes import Shape
 from construct_search.kernel.curves import is_circle
+from construct_search.kernel.encoding import padded
 from construct_search.kernel.figure import CIRCLE, LINE
 from construct_search.kernel.targets import Targets
 from construct_search.search import arrays, moves
-from construct_search.search.devices import bucket, padded
+from construct_search.search.devices import bucket
 from construct_search.search.instance import Instance
 
 TARGET_ROOM = (8, 32)

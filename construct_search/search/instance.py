@@ -11,11 +11,12 @@ import numpy as np
 from construct_search.geometry import symmetry
 from construct_search.geometry.frame import Frame, frame_of
 from construct_search.geometry.shapes import Circle, Curve, Point, Shape, moved
+from construct_search.kernel.encoding import padded
 from construct_search.kernel.figure import figure_of
 from construct_search.model.problem import Problem
 from construct_search.model.statement import Statement
 from construct_search.search import arrays
-from construct_search.search.devices import jitted, padded
+from construct_search.search.devices import jitted
 
 MAX_POINTS = 128
 ROOM_FOR_GIVEN_CURVES = 32

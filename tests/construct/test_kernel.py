@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 from construct_search import Circle, Straight, kernel
+from construct_search.kernel.encoding import padded
 from construct_search.search import arrays
-from construct_search.search.devices import padded
 
 
 @pytest.fixture(autouse=True)
