@@ -6,6 +6,7 @@ every search run its course.
 """
 
 import json
+import math
 import resource
 import statistics
 from collections import Counter, defaultdict
@@ -20,12 +21,13 @@ from PIL import Image
 from construct_search import InputError, solve
 from construct_search.model.steps import count_moves
 from construct_search.pipeline.solution import solution_to_json
+from construct_search.search.finding import Finding
 from puzzle_io.cache import keep_compiled_programs
 from puzzle_io.machine import keep_freed_memory
 
 FILES = flags.DEFINE_string("files", "*/*.json", "A pattern under constructions/, such as */*.png.")
 READER = flags.DEFINE_string("reader", "fit", "For pictures.")
-TIMEOUT = flags.DEFINE_float("timeout", 60, "Seconds for each level.")
+TIMEOUT = flags.DEFINE_float("timeout", 20, "Seconds for each level.")
 STOP = flags.DEFINE_boolean("stop_at_record", True, "Interrupt a long search at the record.")
 ANY = flags.DEFINE_boolean("any", False, "Interrupt at the first answer, to test only the reader.")
 DEGRADE = flags.DEFINE_enum("degrade", None, list(DEGRADATIONS), "Spoil the pictures first.")
@@ -33,7 +35,7 @@ SHORT = 5
 
 
 def _answer(file: Path, record: int) -> dict[str, Any]:
-    def watch(finding: Any) -> None:
+    def watch(finding: Finding) -> None:
         moves = count_moves(finding.steps or ())
         if (ANY.value and moves) or (STOP.value and SHORT < moves <= record):
             raise KeyboardInterrupt
@@ -51,9 +53,10 @@ def main(_: list[str]) -> None:
     logging.set_verbosity(logging.ERROR)
     keep_freed_memory()
     keep_compiled_programs()
+    solve("incircle", 1)  # compiles
     rules = judge("construction_judge")
     tallies: dict[str, Counter[str]] = defaultdict(Counter)
-    short_times = defaultdict(list)
+    short_times, record_times = defaultdict(list), []
     for file in sorted(Path(SHARED.value, "constructions").glob(FILES.value)):
         record = json.loads(file.with_suffix(".json").read_text()).get("best_known") or 0
         answer = _answer(file, record)
@@ -65,10 +68,16 @@ def main(_: list[str]) -> None:
             tallies[group].update({name: int(mark) for name, mark in marks.items()})
         if 0 < record <= SHORT and file.suffix == ".json":
             short_times[file.parent.name].append(timed(_answer, file, record)[0])  # compiled now
+        if record > SHORT:
+            record_times.append(answer["seconds"] if marks["at record"] else math.inf)
         outcome = (
             fault or f"{answer['moves']} moves, record {record}, shortest {answer['shortest']}"
         )
         print(f"{file.name:20} {answer['seconds']:6.2f} s  {outcome}", flush=True)
+    if record_times:
+        print(
+            f"time to the record, past {SHORT} moves: median {statistics.median(record_times):.2f} s"
+        )
     for group, tally in tallies.items():
         print(group, dict(tally))
     for group, times in short_times.items():

@@ -17,7 +17,8 @@ from puzzle_io import InputError, clock
 from puzzle_io.clock import Deadline
 
 if TYPE_CHECKING:
-    from construct_search.search.exhaustive import Perceiver
+    from construct_search.search.batched import Perceiver
+    from construct_search.search.beam import Policy
     from construct_search.search.finding import Finding
 
 
@@ -50,6 +51,7 @@ def solve(
     textbook: bool = False,
     find_all: bool = False,
     count: str = "moves",
+    policy: "Policy | None" = None,
 ) -> Solution:
     """The shortest construction that is found in `timeout` seconds, or by Ctrl-C.
 
@@ -58,7 +60,8 @@ def solve(
     `watch` is called often with the progress. With `textbook`, the construction is instead the
     plainest in named steps. With `find_all`, `solutions` has a construction for each solution of
     the conditions. With `count="tools"`, or a named tool among `tools`, each use of a tool counts
-    one, and `parts` lists the uses. Raises `InputError` for an unusable input.
+    one, and `parts` lists the uses. A trained `policy` advises the beam.
+    Raises `InputError` for an unusable input.
     """
     if textbook and redraw:
         raise InputError("textbook and redraw cannot be combined")
@@ -93,7 +96,7 @@ def solve(
         if counted:
             limits = deadline, max_moves, free_points
             return solution_of(exact, *fewest_tools.search(exact, counted, *limits, watch))
-        finding = search(exact, deadline, max_moves, free_points, watch, perceive)
+        finding = search(exact, deadline, max_moves, free_points, watch, perceive, policy)
         return solution_of(exact, finding, ())
 
     if find_all and statement.other_solutions:

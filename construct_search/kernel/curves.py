@@ -9,6 +9,9 @@ A point is `(x, y)`. A curve is `(x, y, size, is_circle, low, high)`:
 
 NaN stands for "no such object": it fails every comparison, so padding needs no mask.
 The tolerances assume float64 and a figure about one unit across.
+
+The search also compiles these formulas with numba, on tuples of floats. So all but `intersections`
+keep to operators, `_pack`, and the few `jnp` functions in search/native/formulas.py.
 """
 
 from typing import TypeVar
@@ -20,6 +23,7 @@ from jaxtyping import Array, Bool, Float
 AnyArray = TypeVar("AnyArray", Array, np.ndarray)
 Points = Float[Array, "2 *shape"]
 Curves = Float[Array, "6 *shape"]
+Chord = tuple[Array, Array, Array, Array, Array]  # its middle, its unit normal, and half its length
 
 COINCIDENT = 1e-9  # well above the rounding that a dozen moves pile up
 TANGENT = 1e-11  # squared half chord over squared radius; its root would magnify rounding
@@ -47,11 +51,6 @@ def circle_through(center: Points, p: Points) -> Curves:
     """The circle about `center` through `p`."""
     dx, dy = p[0] - center[0], p[1] - center[1]
     return _pack(center[0], center[1], jnp.sqrt(dx * dx + dy * dy), 1.0, -jnp.inf, jnp.inf)
-
-
-def midpoint(p: Points, q: Points) -> Points:
-    """The point halfway between two."""
-    return (p + q) / 2
 
 
 def same_point(
@@ -100,14 +99,12 @@ def lies_on(p: Points, curve: Curves) -> Bool[Array, "*shape"]:
     return jnp.where(is_circle(curve), on_circle, on_line & _within_extent(curve, p[0], p[1]))
 
 
-def intersections(f: Curves, g: Curves) -> Float[Array, "2 2 *shape"]:
-    """Where two curves meet, indexed `[coordinate, which]`, with NaN for what is missing.
-
-    A tangency, like two lines, gives only the first. Coincident curves give none.
-    """
+def chord(f: Curves, g: Curves) -> Chord:
+    """The common chord of two carriers. For two lines it is their crossing, and has no length."""
     f_round, g_round = is_circle(f), is_circle(g)
-    cx, cy, radius = (jnp.where(f_round, f[k], g[k]) for k in range(3))
-    ox, oy, other = (jnp.where(f_round, g[k], f[k]) for k in range(3))
+    cx, ox = jnp.where(f_round, f[0], g[0]), jnp.where(f_round, g[0], f[0])
+    cy, oy = jnp.where(f_round, f[1], g[1]), jnp.where(f_round, g[1], f[1])
+    radius, other = jnp.where(f_round, f[2], g[2]), jnp.where(f_round, g[2], f[2])
 
     # Any pair with a circle in it is that circle and a chord, `reach` from its centre.
     dx, dy = ox - cx, oy - cy
@@ -126,10 +123,23 @@ def intersections(f: Curves, g: Curves) -> Float[Array, "2 2 *shape"]:
     curved = f_round | g_round
     mid_x = jnp.where(curved, cx + reach * nx, (f[2] * g[1] - f[1] * g[2]) * per_turn)
     mid_y = jnp.where(curved, cy + reach * ny, (f[0] * g[2] - f[2] * g[0]) * per_turn)
-    half = jnp.where(curved, half, 0.0)
+    return mid_x, mid_y, nx, ny, jnp.where(curved, half, 0.0)
 
-    side = jnp.array([1.0, -1.0]).reshape(2, *(1,) * half.ndim)
+
+def chord_end(f: Curves, g: Curves, common: Chord, side: Array | float) -> tuple[Array, Array]:
+    """The end of the curves' common chord on side 1 or -1, or NaN where they don't meet there."""
+    mid_x, mid_y, nx, ny, half = common
     x, y = mid_x - side * (half * ny), mid_y + side * (half * nx)
-    real = (side > 0) | (half > 0)
-    real &= _within_extent(f, x, y) & _within_extent(g, x, y) & (x * x + y * y < HORIZON**2)
-    return jnp.stack([jnp.where(real, x, jnp.nan), jnp.where(real, y, jnp.nan)])
+    real = ((side > 0) | (half > 0)) & (x * x + y * y < HORIZON**2)
+    real &= _within_extent(f, x, y) & _within_extent(g, x, y)
+    return jnp.where(real, x, jnp.nan), jnp.where(real, y, jnp.nan)
+
+
+def intersections(f: Curves, g: Curves) -> Float[Array, "2 2 *shape"]:
+    """Where two curves meet, indexed `[coordinate, which]`, with NaN for what is missing.
+
+    A tangency, like two lines, gives only the first. Coincident curves give none.
+    """
+    common = chord(f, g)
+    sides = jnp.array([1.0, -1.0]).reshape(2, *(1,) * common[0].ndim)
+    return jnp.stack(chord_end(f, g, common, sides))

@@ -69,7 +69,7 @@ class Environment:
         else:
             figure_key, goal_key = jax.random.split(source)
             figure = random_figure(figure_key, self.capacity)
-            puzzle, _ = random_puzzle(goal_key, figure, self.random_moves, self.capacity.targets)
+            puzzle = random_puzzle(goal_key, figure, self.random_moves, self.capacity.targets)
         state = self._state(puzzle, puzzle.figure, jnp.int32(0), jnp.bool_(False))
         return state._replace(rewards=jnp.zeros_like(state.rewards))
 

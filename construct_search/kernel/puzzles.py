@@ -101,10 +101,8 @@ def _sole(column: Float[Array, "n"], is_wanted: Array, capacity: int) -> Float[A
     return jnp.where(is_wanted & (jnp.arange(capacity) == 0), column[:, None], jnp.nan)
 
 
-def random_puzzle(
-    key: PRNGKeyArray, figure: Figure, moves: int, targets: int
-) -> tuple[Puzzle, Figure]:
-    """A puzzle whose goal is the last curve or a last point of a random walk, and that walk."""
+def random_puzzle(key: PRNGKeyArray, figure: Figure, moves: int, targets: int) -> Puzzle:
+    """A puzzle whose goal is the last curve or a last point of a random walk."""
     walk_key, point_key, kind_key = jax.random.split(key, 3)
     before, after = random_walk(walk_key, figure, moves)
     is_new = jnp.arange(after.points.shape[1]) >= before.point_count
@@ -118,4 +116,4 @@ def random_puzzle(
         *kinds.astype(jnp.int32),
     )
     goals = jnp.zeros((MAX_ALTERNATIVES, 2, targets), bool).at[0, :, 0].set(kinds)
-    return Puzzle(figure, wanted, goals, jnp.ones(2, bool)), after
+    return Puzzle(figure, wanted, goals, jnp.ones(2, bool))

@@ -1,9 +1,5 @@
 """Kernel functions over host arrays of any length, and keys that identify their results."""
 
-from collections.abc import Callable
-from typing import Any
-
-import jax.numpy as jnp
 import numpy as np
 from jaxtyping import Bool, Float, Int
 
@@ -12,13 +8,13 @@ from construct_search.kernel.encoding import Curves as Curves
 from construct_search.kernel.encoding import Points as Points
 from construct_search.kernel.encoding import curves_of as curves_of
 from construct_search.kernel.encoding import from_complex as from_complex
-from construct_search.kernel.encoding import padded
 from construct_search.kernel.encoding import points_of as points_of
 from construct_search.kernel.encoding import shapes_of as shapes_of
-from construct_search.search.devices import jitted
+from construct_search.search.native import tables
 
 KEY_STEP = 1e-8  # objects this close get one key, unless they straddle a step
-_TILE = 128
+_GRID_SHIFT = 0.4142  # of a step, so that round numbers don't straddle one
+_SLANT = 0.731  # of the direction that normals are turned towards; no usual line is square to it
 
 
 def carriers(curves: Curves) -> Curves:
@@ -26,46 +22,36 @@ def carriers(curves: Curves) -> Curves:
     return np.concatenate([curves[:4], np.full_like(curves[4:], np.inf) * [[-1], [1]]])
 
 
-def _table(function: Callable[[Any, Any], Any]) -> Callable[[np.ndarray, np.ndarray], np.ndarray]:
-    """`function` over all pairs of two lists, tile by tile so that one program serves."""
-    tile = jitted(lambda rows, columns: function(rows[:, :, None], columns[:, None]))
-
-    def tiles(array: np.ndarray) -> list[np.ndarray]:
-        return [padded(array[:, k:], _TILE) for k in range(0, max(array.shape[1], 1), _TILE)]
-
-    def table(rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
-        whole = np.block([[tile(row, column) for column in tiles(columns)] for row in tiles(rows)])
-        return whole[..., : rows.shape[1], : columns.shape[1]]
-
+def crossings(first: Curves, second: Curves) -> Float[np.ndarray, "2 2 first second"]:
+    """Where the curves meet, indexed as by the kernel's `intersections`."""
+    table = np.empty((2, 2, first.shape[1], second.shape[1]))
+    tables.fill_crossings(table, _plain(first), _plain(second))
     return table
 
 
-crossings = _table(geometry.intersections)
-midpoints = _table(geometry.midpoint)
-_relations = _table(
-    lambda f, g: jnp.stack(
-        [geometry.lies_on(f[:2], g), geometry.same_point(f[:2], g[:2]), geometry.covers(f, g)]
-    )
-)
+def _plain(objects: np.ndarray) -> np.ndarray:
+    return np.array(objects, float, order="C")  # any other layout would be compiled anew
 
 
-def _as_curves(points: Points) -> Curves:
-    return padded(points, 6, axis=0)
+def _table(relation: int, rows: np.ndarray, columns: np.ndarray) -> Bool[np.ndarray, "m n"]:
+    table = np.empty((rows.shape[1], columns.shape[1]), bool)
+    tables.fill_relation(table, relation, _plain(rows), _plain(columns))
+    return table
 
 
 def incidence(points: Points, curves: Curves) -> Bool[np.ndarray, "points curves"]:
     """Which points lie on which curves."""
-    return _relations(_as_curves(points), curves)[0]
+    return _table(tables.INCIDENCE, points, curves)
 
 
 def coincidence(first: Points, second: Points) -> Bool[np.ndarray, "first second"]:
     """Which points are the same."""
-    return _relations(_as_curves(first), _as_curves(second))[1]
+    return _table(tables.COINCIDENCE, first, second)
 
 
 def coverage(first: Curves, second: Curves) -> Bool[np.ndarray, "first second"]:
     """Which curves contain which."""
-    return _relations(first, second)[2]
+    return _table(tables.COVERAGE, first, second)
 
 
 def distinct(same: Bool[np.ndarray, "n n"]) -> Bool[np.ndarray, "n"]:
@@ -99,9 +85,9 @@ def keys(objects: Float[np.ndarray, "components *n"]) -> Int[np.ndarray, "*n"]:
     values = np.nan_to_num(objects[:4])
     if len(values) == 4:  # a line's normal may point either way
         values[:3] *= np.where(
-            ~geometry.is_circle(values) & (values[0] + 0.731 * values[1] < 0), -1, 1
+            ~geometry.is_circle(values) & (values[0] + _SLANT * values[1] < 0), -1, 1
         )
     key = np.zeros(values.shape[1:], np.int64)
-    for row in np.floor(values / KEY_STEP + 0.4142).astype(np.int64):
+    for row in np.floor(values / KEY_STEP + _GRID_SHIFT).astype(np.int64):
         key = (key ^ (key >> 29) ^ row) * 0x5851F42D4C957F2D
     return key ^ (key >> 32)

@@ -1,54 +1,53 @@
 """Searches past exhaustive depth by following only the most promising figures.
 
-A figure's rank is how unlikely its moves were, less a reward for the ground that it has gained.
-Waypoints mark out that ground: points that the goal suggests, or parts of a known construction.
+A figure is ranked by how likely its moves were, and by its progress. Waypoints mark that out:
+points that the goal suggests, or parts of a known construction.
 """
 
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 from jaxtyping import Float, Int
 
-from construct_search.kernel.curves import is_circle
+from construct_search.kernel.figure import Figure
+from construct_search.kernel.targets import Targets
 from construct_search.search import arrays, moves
-from construct_search.search import frontier as batches
 from construct_search.search.assembly import Sketch
-from construct_search.search.devices import spread
-from construct_search.search.exhaustive import Progress
-from construct_search.search.frontier import Frontier, Options, join, take
+from construct_search.search.cores import PARTS, spread
 from construct_search.search.goal import Goal
-from construct_search.search.instance import MAX_POINTS, FreePoint, Instance
+from construct_search.search.instance import FreePoint, Instance
+from construct_search.search.native import workspace
+from construct_search.search.native.expansion import CHILD, Batch, expand
+from construct_search.search.progress import Progress
 
-LEVEL_BYTES = 95 << 20  # of one level's figures, which exist in up to four copies
-FIGURES_PER_JOB = 2048
-JOBS_PER_PAUSE = 4
-LISTED_PER_KEPT = 6
 LANDMARK_REACH = 4.0
-WAYPOINT_WORTH = 0.5  # of a required target's
-NEW_POINT_WEIGHT = 0.12  # about that of one of the first few points
-REVERSED_CIRCLE_CHANCE = 0.15
+MOST_FIGURES, MOST_CHILDREN = 256, 1 << 14  # in one part of a round
+MOST_ANSWERS = 64  # from one run
+# A policy is asked about the best figures of a level: one in so many, and at least so many.
+ADVISED_SHARE, FEWEST_ADVISED = 8, 512
+WORK_PER_ADVICE = 2e-4
+
+# For a batch of figures: some moves `(tool, i, j)` of each, and their log chances.
+Policy = Callable[
+    [Figure, Targets], tuple[Int[np.ndarray, "batch choices 3"], Float[np.ndarray, "batch choices"]]
+]
 
 
 class Settings(NamedTuple):
     width: int
     greed: float  # nats that one move's worth of progress is worth
-    noise: float
+    policy: Policy | None = None
 
 
 class _Level(NamedTuple):
-    frontier: Frontier
-    surprise: Float[np.ndarray, "batch"]  # minus the log chance of the moves so far
-    identity: Int[np.ndarray, "batch"]  # a hash of the set of curves
-    old_points: Int[np.ndarray, "batch"]  # how many there were before the last move
-    last: moves.Codes
+    """Figures with equally many moves, the best first."""
 
-
-class _Children(NamedTuple):
-    options: Options
-    surprise: Float[np.ndarray, "n"]
-    promise: Float[np.ndarray, "n"]  # less is better
+    roots: Int[np.ndarray, "n"]
+    paths: Int[np.ndarray, "n depth"]
+    costs: Float[np.ndarray, "n"]
+    identities: Int[np.ndarray, "n"]
 
 
 def landmarks(instance: Instance, goal: Goal, rng: np.random.Generator) -> arrays.Points:
@@ -58,102 +57,78 @@ def landmarks(instance: Instance, goal: Goal, rng: np.random.Generator) -> array
     return rng.permutation(points[:, ~arrays.coincidence(points, instance.points).any(1)], axis=1)
 
 
-def _ground_gained(goal: Goal, level: _Level) -> Float[np.ndarray, "batch"]:
-    """Roughly, how many of the moves still needed at the start have been made."""
-    seen = level.frontier.seen
-    points, curves = goal.points.shape[1], goal.curves.shape[1]
-    through = np.minimum(seen.curves_through[:, :points], 1)
-    per_point = np.where(seen.point_index[:, :points] >= 0, 2, through)
-    first, last = seen.first_on[:, :curves], seen.last_on[:, :curves]
-    support = (first >= 0) * 1 + ((first < last) & ~is_circle(goal.curves))
-    per_curve = np.where(seen.drawn[:, :curves], 3, support)
-    point_worth = np.where(np.arange(points) < goal.required_points, 1, WAYPOINT_WORTH)
-    curve_worth = np.where(np.arange(curves) < goal.required_curves, 1, WAYPOINT_WORTH)
-    return per_point @ point_worth + per_curve @ curve_worth
+def _best(children: np.ndarray, width: int) -> np.ndarray:
+    """The best child for each set of curves, in order, and no more than `width`."""
+    children = children.take(np.argsort(children["rank"], kind="stable"))
+    return children.take(arrays.first_of_each(children["identity"])[:width])
 
 
-def _point_chances(goal: Goal, level: _Level, rows: np.ndarray) -> Float[np.ndarray, "rows points"]:
-    """Constructions mostly reuse early points, targets, and the points of the last curve."""
-    index = np.arange(MAX_POINTS + 1)
-    weight = 1 / (index + 4.0) + NEW_POINT_WEIGHT * (index >= level.old_points[rows, None])
-    reached = level.frontier.seen.point_index[rows, : goal.points.shape[1]]
-    weight[np.arange(len(rows))[:, None], reached] = 0.3
-    weight *= index < np.minimum(level.frontier.figures.point_count[rows, None], MAX_POINTS)
-    return weight / np.maximum(weight.sum(1, keepdims=True), 1e-9)
+class _Beam:
+    def __init__(
+        self,
+        instance: Instance,
+        goal: Goal,
+        roots: Sequence[Sequence[FreePoint]],
+        settings: Settings,
+    ) -> None:
+        self.goal, self.settings = goal, settings
+        self.free_points = workspace.free_points_of(roots)
+        self.spaces = workspace.workspaces(instance, goal, PARTS)
+        self.buffers = np.empty((PARTS, MOST_CHILDREN), CHILD)
 
+    def _batch(self, level: _Level, rows: slice, moves_left: int, cutoff: float) -> Batch:
+        some = _Level(*(array[rows] for array in level))
+        no_advice = np.empty((len(some.roots), 0), np.int64), np.empty((len(some.roots), 0))
+        return Batch(self.free_points, *some, *no_advice, moves_left, self.settings.greed, cutoff)
 
-def _blind_children(goal: Goal, level: _Level, rows: np.ndarray) -> _Children:
-    options = batches.all_moves(goal, level.frontier, rows)
-    chances, row = _point_chances(goal, level, rows), np.zeros(level.frontier.size, np.int32)
-    row[rows] = np.arange(len(rows))
-    (_, i, j), row = moves.decode(options.code).T, row[options.parent]
-    chance = chances[row, i] * chances[row, j] / 1.5
-    chance += REVERSED_CIRCLE_CHANCE * moves.same_points(options.code, level.last[options.parent])
-    return _Children(options, -np.log(chance), -np.log(chance))
+    def replayed(self, level: _Level, row: int) -> np.void:
+        """A workspace that holds one of a level's figures, until the next call."""
+        expand(self.spaces, 0, self._batch(level, slice(row, row + 1), 0, -np.inf), self.buffers[0])
+        return self.spaces[0]
 
+    def _advised(self, policy: Policy, level: _Level, rows: slice, batch: Batch) -> Batch:
+        figures = [
+            workspace.figure_in(self.replayed(level, row)) for row in range(len(level.roots))[rows]
+        ]
+        chosen, log_chances = policy(
+            Figure._make(map(np.stack, zip(*figures, strict=True))), self.goal.targets()
+        )
+        codes = moves.encode(*chosen.astype(np.int64).transpose(2, 0, 1))
+        return batch._replace(
+            advised=np.ascontiguousarray(codes), advised_costs=-log_chances.astype(float)
+        )
 
-def _aimed_children(goal: Goal, level: _Level, greed: float, rows: np.ndarray) -> _Children:
-    frontier = take(level.frontier, rows)
-    points = frontier.seen.point_index[:, : goal.points.shape[1]] < 0
-    curves = ~frontier.seen.drawn[:, : goal.curves.shape[1]]
-    parent, code = batches.aimed_moves(goal, frontier, np.arange(len(rows)), points, curves)
-    surprise = np.log1p(np.bincount(parent))[parent]
-    return _Children(Options(rows[parent], code), surprise, surprise - greed)
+    def _expand(self, part: int, first_rows: range, batches: Sequence[Batch]) -> np.ndarray:
+        count = expand(self.spaces, part, batches[part], self.buffers[part])
+        children = self.buffers[part, :count].copy()
+        children["parent"] += first_rows[part]
+        return children
 
-
-def _in_jobs(rows: np.ndarray, size: int) -> list[list[np.ndarray]]:
-    jobs = [rows[k : k + size] for k in range(0, len(rows), size)]
-    return [jobs[k : k + JOBS_PER_PAUSE] for k in range(0, len(jobs), JOBS_PER_PAUSE)]
-
-
-def _grow(goal: Goal, level: _Level, children: _Children) -> _Level:
-    parent, code = children.options
-    figures = take(level.frontier.figures, parent)
-    frontier = batches.advance(goal, figures, level.frontier.root[parent], code)
-    newest = frontier.figures.curves[:, :, figures.curve_count[0]].T
-    return _Level(
-        frontier=frontier,
-        surprise=level.surprise[parent] + children.surprise,
-        identity=level.identity[parent] + arrays.keys(newest),
-        old_points=figures.point_count,
-        last=code,
-    )
-
-
-def _choose(
-    goal: Goal, level: _Level, plan: batches.Triage, settings: Settings, rng: np.random.Generator
-) -> Generator[Progress, None, _Children]:
-    """Narrows a level's moves down to the best, and pauses often."""
-    figures = level.frontier.figures
-    width = min(
-        settings.width, LEVEL_BYTES // (figures.points[0].nbytes + figures.curves[0].nbytes)
-    )
-    rank = level.surprise - settings.greed * _ground_gained(goal, level)
-    free = plan.free[np.argsort(rank[plan.free])]
-    listed = np.cumsum(1.2 * np.minimum(figures.point_count[free], MAX_POINTS) ** 2)
-    free = free[: np.searchsorted(listed, LISTED_PER_KEPT * width) + 1]
-
-    forced = rank[plan.forced.parent] - settings.greed
-    best = _Children(plan.forced, np.zeros(len(forced)), forced)
-    yield Progress(0)
-    for expand, rows, size in (
-        (
-            partial(_aimed_children, goal, level, settings.greed),
-            np.r_[plan.aiming, plan.free],
-            FIGURES_PER_JOB // 2,
-        ),
-        (partial(_blind_children, goal, level), free, max(len(free) // JOBS_PER_PAUSE, 32)),
-    ):
-        for jobs in _in_jobs(rows, size):
-            found = join(list(spread(expand, jobs)))
-            luck = settings.noise * rng.gumbel(size=len(found.promise))
-            best = join(
-                [best, found._replace(promise=found.promise + rank[found.options.parent] + luck)]
-            )
-            if len(best.promise) > width:
-                best = take(best, np.argpartition(best.promise, width)[:width])
-            yield Progress(0)
-    return best
+    def children(self, level: _Level, moves_left: int) -> Generator[Progress, None, np.ndarray]:
+        """Narrows a level's moves down to the best, and pauses after each round."""
+        width, _, policy = self.settings
+        kept, cutoff, done, size = [np.empty(0, CHILD)], np.inf, 0, 1
+        while done < len(level.roots):
+            self.spaces["nanoseconds"] = 0
+            firsts = range(done, len(level.roots), size)[:PARTS]
+            rows = [slice(first, first + size) for first in firsts]
+            batches = [self._batch(level, some, moves_left, cutoff) for some in rows]
+            count, work = sum(len(batch.roots) for batch in batches), 0.0
+            if policy and done <= max(width // ADVISED_SHARE, FEWEST_ADVISED):
+                batches = [*map(partial(self._advised, policy, level), rows, batches)]
+                work = WORK_PER_ADVICE * count
+            found = [
+                *spread(partial(self._expand, first_rows=firsts, batches=batches), range(len(rows)))
+            ]
+            kept += found
+            if sum(map(len, kept)) > width * 3 // 2:
+                kept = [_best(np.concatenate(kept), width)]
+                cutoff = float(kept[0]["rank"][-1]) if len(kept[0]) == width else cutoff
+            done += count
+            room = size * MOST_CHILDREN // (2 * max(map(len, found)) + 1)
+            size = max(min(4 * size, room, MOST_FIGURES), 1)
+            yield Progress(count, work + self.spaces["nanoseconds"].sum() / 10**9)
+        return _best(np.concatenate(kept), width)
 
 
 def beam(
@@ -165,30 +140,25 @@ def beam(
     rng: np.random.Generator,
 ) -> Iterator[Progress]:
     """Looks for constructions of at most `length` moves, and pauses often."""
-    frontier = batches.start(instance, goal, roots)
+    search = _Beam(instance, goal, roots, settings)
     free_points = np.array([len(root) for root in roots])
     level = _Level(
-        frontier=frontier,
-        surprise=np.log(np.bincount(free_points)[free_points]) + free_points,
-        identity=rng.integers(1 << 62, size=len(roots)),
-        old_points=frontier.figures.point_count - free_points,
-        last=np.full(len(roots), moves.NONE),
+        roots=np.arange(len(roots), dtype=np.int64),
+        paths=np.empty((len(roots), 0), np.int32),
+        costs=np.log(np.bincount(free_points)[free_points]) + free_points,
+        identities=rng.integers(1 << 62, size=len(roots)),
     )
     for moves_left in range(length, -1, -1):
-        frontier = level.frontier
-        plan = batches.triage(goal, frontier, moves_left)
-        if len(plan.done):
-            for row in plan.done[:64]:
-                curves = batches.drawn_curves(instance, frontier, row)
-                yield Progress(0, [Sketch(roots[frontier.root[row]], curves)])
+        children = yield from search.children(level, moves_left)
+        solved = children["parent"][children["code"] == moves.NONE]
+        for row in solved[:MOST_ANSWERS].tolist():
+            curves = workspace.drawn_curves(search.replayed(level, row))
+            yield Progress(0, 0.0, [Sketch(roots[level.roots[row]], curves)])
+        if len(solved) or not len(children):
             return
-        children = yield from _choose(goal, level, plan, settings, rng)
-        if not len(chosen := np.argsort(children.promise)):
-            return
-        grown: list[_Level] = []
-        for jobs in _in_jobs(chosen, FIGURES_PER_JOB):
-            picks = [take(children, some) for some in jobs]
-            grown += spread(partial(_grow, goal, level), picks)
-            yield Progress(sum(map(len, jobs)))
-        level = join(grown)
-        level = take(level, np.unique(level.identity, return_index=True)[1])
+        level = _Level(
+            roots=level.roots[children["parent"]],
+            paths=np.column_stack([level.paths[children["parent"]], children["code"]]),
+            costs=children["cost"].astype(float),
+            identities=children["identity"].copy(),
+        )

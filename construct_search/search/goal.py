@@ -1,22 +1,20 @@
-"""One goal as targets for the kernel, and what a survey of them means for the next move."""
+"""One goal as targets for the kernel."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
 
 import numpy as np
 from jaxtyping import Bool, Int
 
 from construct_search.geometry.shapes import Shape
 from construct_search.kernel.curves import is_circle
-from construct_search.kernel.encoding import padded
-from construct_search.kernel.figure import CIRCLE, LINE
+from construct_search.kernel.encoding import padded_targets
 from construct_search.kernel.targets import Targets
-from construct_search.search import arrays, moves
-from construct_search.search.devices import bucket
+from construct_search.search import arrays
 from construct_search.search.instance import Instance
 
-TARGET_ROOM = (8, 32)
+MAX_TARGETS = 32
+TARGET_STEP = 8  # capacities are multiples, since each shape costs a compilation
 
 
 @dataclass(frozen=True)
@@ -33,18 +31,17 @@ class Goal:
     centre: Int[np.ndarray, "curves"]  # which target point a required circle is about
     overlaps_given: bool  # a required line extends a given one, so any crossing of it helps
 
-    def targets(self, with_curves: bool = True) -> Targets:
-        counts = self.points.shape[1], self.curves.shape[1]
-        room = bucket(max(counts), TARGET_ROOM)
-        points, curves = padded(self.points, room), padded(self.curves, room)
-        fields: Any = points, curves, np.int32(counts[0]), np.int32(counts[1] * with_curves)
-        return Targets(*fields)
+    def targets(self) -> Targets:
+        """The required ones, for the kernel."""
+        points, curves = self.required_points, self.required_curves
+        room = TARGET_STEP * (max(points, curves) // TARGET_STEP + 1)
+        return padded_targets(self.points[:, :points], self.curves[:, :curves], room)
 
 
 def _joined(required: np.ndarray, optional: np.ndarray, same: np.ndarray) -> tuple[np.ndarray, int]:
     unique = arrays.distinct(same)
     joined = np.hstack([required, optional])[:, unique]
-    return joined[:, : TARGET_ROOM[-1]], int(unique[: required.shape[1]].sum())
+    return joined[:, :MAX_TARGETS], int(unique[: required.shape[1]].sum())
 
 
 def goal_on(
@@ -75,40 +72,3 @@ def goal_on(
         centre=about.argmax(0) if len(about) else np.zeros(curves.shape[1], int),
         overlaps_given=bool(arrays.coverage(wanted, instance.curves).any()),
     )
-
-
-class Outlook(NamedTuple):
-    """What each of a batch of figures still needs."""
-
-    missing_points: Bool[np.ndarray, "batch required_points"]
-    missing_curves: Bool[np.ndarray, "batch required_curves"]
-    detours_for: Int[np.ndarray, "batch required_points"]  # moves that draw no goal curve
-    goal_move: Int[np.ndarray, "batch"]  # draws a missing curve now, or is moves.NONE
-
-    @property
-    def done(self) -> Bool[np.ndarray, "batch"]:
-        return self.missing_points.sum(1) + self.missing_curves.sum(1) == 0
-
-    @property
-    def fewest_detours(self) -> Int[np.ndarray, "batch"]:
-        stuck = (self.goal_move == moves.NONE) & ~self.done
-        return np.maximum(self.detours_for.max(1, initial=0), stuck)
-
-
-def outlook(goal: Goal, seen: Any) -> Outlook:
-    """Reads a `Survey` of NumPy arrays with a leading batch axis."""
-    points, curves = goal.required_points, goal.required_curves
-    missing_points, missing_curves = seen.point_index[:, :points] < 0, ~seen.drawn[:, :curves]
-    still_to_cross = missing_curves.astype(np.int16) @ goal.on[:points, :curves].T
-    detours = np.maximum(2 - seen.curves_through[:, :points] - still_to_cross, 0) * missing_points
-    goal_move = np.full(len(missing_points), moves.NONE, np.int32)
-    for k in range(curves):
-        first, last = seen.first_on[:, k], seen.last_on[:, k]
-        if is_circle(goal.curves)[k]:
-            centre = seen.point_index[:, goal.centre[k]]
-            ready, move = (centre >= 0) & (first >= 0), (CIRCLE, centre, first)
-        else:
-            ready, move = first < last, (LINE, last, first)
-        if goal.tools[move[0]]:
-            goal_move = np.where(ready & missing_curves[:, k], moves.encode(*move), goal_move)
-    return Outlook(missing_points, missing_curves, detours, goal_move)

@@ -13,10 +13,12 @@ from construct_search.model.replay import BrokenStep
 from construct_search.model.steps import Step, count_moves
 from construct_search.search import arrays
 from construct_search.search.assembly import Sketch, assemble, sketch_of
-from construct_search.search.exhaustive import Perceiver, Progress
+from construct_search.search.batched import Perceiver
+from construct_search.search.beam import Policy
 from construct_search.search.finding import Finding
 from construct_search.search.goal import Goal
 from construct_search.search.instance import FreePoint, Instance, host_choices, scatter
+from construct_search.search.progress import Progress
 from construct_search.verification.verdict import Verdict, has_play, verify
 from puzzle_io.clock import Deadline
 
@@ -28,6 +30,9 @@ CLAIMED_FREE_POINTS = 2  # at least, in "none within" and "shortest", unless the
 # By what share of the scale a hand may be off in marking a free point. A long construction
 # magnifies any slip, so it is asked for less.
 PLAY, PLAY_OF_LONG = 0.03, 0.003
+# Work for each move: to prune steps, and to verify them on one figure or on a family.
+PRUNING_WORK, VERIFYING_WORK = 0.0003, (0.001, 0.005)
+PAUSE_WORK = 0.0002
 
 
 class Plan(NamedTuple):
@@ -49,11 +54,13 @@ class Incumbent:
     deadline: Deadline
     searched: list[int]  # by the number of free points
     perceive: Perceiver | None = None
+    policy: Policy | None = None
     best: Verdict | None = None
     plans: list[Plan] = field(default_factory=list)
     doubted: int = LONGEST + 1  # the shortest length at which an answer may have been lost
     doubt: str = ""
     figures: int = 0
+    work: float = 0.0  # about the seconds spent, by counting; every strategy adds its own
     proof: Proof | None = None
 
     def _has_play(self, construction: Construction) -> bool:
@@ -67,6 +74,7 @@ class Incumbent:
         """Keeps steps if they are the shortest yet, verified, and general."""
         if (moves := count_moves(steps)) > self.bound:
             return Verdict("they are no shorter than the best")
+        self.work += moves * VERIFYING_WORK[self.instance.statement.is_family]
         verdict = verify(self.instance.statement, steps, mend=True)
         if not verdict.fault:
             construction = construction_of(self.instance.statement, verdict.steps)
@@ -88,6 +96,7 @@ class Incumbent:
             self._prune(goal.shapes, sketch)
 
     def _prune(self, goal: Sequence[Shape], sketch: Sketch) -> Verdict:
+        self.work += sketch.curves.shape[1] * PRUNING_WORK
         if (assembled := assemble(self.instance, goal, sketch)) is None:
             return Verdict("the curves do not reach the goal")
         self.plans.append(Plan(goal, assembled.sketch.curves, assembled.points))
@@ -111,10 +120,13 @@ class Incumbent:
         return self._accept(steps)
 
     def record(self, goal: Goal, progress: Progress) -> Iterator[None]:
-        self.figures += progress.figures
+        """Counts a round's work and considers its sketches, with a pause after each."""
         for sketch in progress.sketches:
+            self.work += PAUSE_WORK
             self.consider(goal, sketch)
             yield
+        self.figures += progress.figures
+        self.work += progress.work + PAUSE_WORK
         yield
 
     def roots(

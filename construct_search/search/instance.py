@@ -4,26 +4,23 @@ import cmath
 import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
 from construct_search.geometry import symmetry
 from construct_search.geometry.frame import Frame, frame_of
 from construct_search.geometry.shapes import Circle, Curve, Point, Shape, moved
-from construct_search.kernel.encoding import padded
-from construct_search.kernel.figure import figure_of
 from construct_search.model.problem import Problem
 from construct_search.model.statement import Statement
 from construct_search.search import arrays
-from construct_search.search.devices import jitted
 
 MAX_POINTS = 128
-ROOM_FOR_GIVEN_CURVES = 32
 PLANE = -1  # the host of a free point that is on no curve
 MIN_SPACING = 0.2  # a free point keeps this far from the others where it can
-
-_figure_of = jitted(figure_of)
+TRIES = 6  # at such a place
+# Where a free point may lie, in the frame's units: from the origin, along a ray, and along a line
+# from the origin's foot. On a segment it is a share of the length.
+IN_PLANE, ON_RAY, ON_LINE, ON_SEGMENT = (0.2, 1.1), (0.25, 1.5), (-1.2, 1.2), (0.12, 0.88)
 
 
 @dataclass(frozen=True)
@@ -39,7 +36,8 @@ class Instance:
     point_names: tuple[str, ...]
     curve_names: tuple[str, ...]
     given_curves: tuple[Curve, ...]
-    figure: Any  # a Figure of NumPy arrays: the named points, then the givens' crossings
+    points: arrays.Points  # the named ones, then the givens' crossings, up to MAX_POINTS
+    curves: arrays.Curves
     goals: tuple[tuple[Shape, ...], ...]  # one of each set of mirror images
     symmetries: tuple[symmetry.Motion, ...]
 
@@ -47,13 +45,12 @@ class Instance:
     def problem(self) -> Problem:
         return self.statement.problem
 
-    @property
-    def points(self) -> arrays.Points:
-        return self.figure.points[:, : self.figure.point_count]
 
-    @property
-    def curves(self) -> arrays.Curves:
-        return self.figure.curves[:, : self.figure.curve_count]
+def _with_crossings(points: arrays.Points, curves: arrays.Curves) -> arrays.Points:
+    table = arrays.crossings(curves, curves).transpose(0, 2, 1, 3)
+    later, _, earlier = np.indices(table.shape[1:])
+    every = np.hstack([points, table[:, (earlier < later) & ~np.isnan(table[0])]])
+    return every[:, arrays.distinct(arrays.coincidence(every, every))][:, :MAX_POINTS]
 
 
 def set_up(statement: Statement) -> Instance:
@@ -65,10 +62,7 @@ def set_up(statement: Statement) -> Instance:
     unique = arrays.distinct(arrays.coincidence(points, points))
     point_names = [name for name, shape in given.items() if isinstance(shape, Point)]
     curves = {name: shape for name, shape in given.items() if not isinstance(shape, Point)}
-    figure = _figure_of(
-        padded(points[:, unique], MAX_POINTS),
-        padded(arrays.curves_of(curves.values()), ROOM_FOR_GIVEN_CURVES),
-    )
+    drawn = arrays.curves_of(curves.values())
     motions = symmetry.symmetries([*given.values()])
     goals: list[tuple[Shape, ...]] = []
     for goal in (tuple(map(frame.inside, goal)) for goal in problem.goals):
@@ -80,7 +74,8 @@ def set_up(statement: Statement) -> Instance:
         point_names=tuple(itertools.compress(point_names, unique)),
         curve_names=tuple(curves),
         given_curves=tuple(curves.values()),
-        figure=figure,
+        points=_with_crossings(points[:, unique], drawn),
+        curves=drawn,
         goals=tuple(goals),
         symmetries=tuple(motions),
     )
@@ -109,14 +104,14 @@ def host_choices(instance: Instance, goal: Sequence[Shape], count: int) -> list[
 def _somewhere_on(curve: Curve | None, rng: np.random.Generator) -> complex:
     heading = cmath.rect(1, rng.uniform(0, cmath.tau))
     if curve is None:
-        return heading * rng.uniform(0.2, 1.1)
+        return heading * rng.uniform(*IN_PLANE)
     if isinstance(curve, Circle):
         return curve.center + heading * curve.radius
     if curve.kind == "segment":
-        return curve.a + rng.uniform(0.12, 0.88) * (curve.b - curve.a)
+        return curve.a + rng.uniform(*ON_SEGMENT) * (curve.b - curve.a)
     if curve.kind == "ray":
-        return curve.a + rng.uniform(0.25, 1.5) * curve.direction
-    return curve.foot(0j) + rng.uniform(-1.2, 1.2) * curve.direction
+        return curve.a + rng.uniform(*ON_RAY) * curve.direction
+    return curve.foot(0j) + rng.uniform(*ON_LINE) * curve.direction
 
 
 def spaced_point(
@@ -128,7 +123,7 @@ def spaced_point(
         neighbours = [*points, *(curve.nearest(at) for curve in curves)]
         return min([MIN_SPACING, *(abs(at - p) for p in neighbours)])
 
-    return max((_somewhere_on(host, rng) for _ in range(6)), key=room)
+    return max((_somewhere_on(host, rng) for _ in range(TRIES)), key=room)
 
 
 def scatter(

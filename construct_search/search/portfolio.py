@@ -1,11 +1,12 @@
-"""Shares the time among the exhaustive search, the planner and the beam, and keeps the best."""
+"""Shares the work among the exhaustive search, the planner and the beam, and keeps the best."""
 
 import itertools
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from construct_search.model.statement import Statement
 from construct_search.search.algebraic import calculating, refuting
-from construct_search.search.exhaustive import Perceiver
+from construct_search.search.batched import Perceiver
+from construct_search.search.beam import Policy
 from construct_search.search.finding import Finding
 from construct_search.search.goal import goal_on
 from construct_search.search.incumbent import CLAIMED_FREE_POINTS, LONGEST, Incumbent
@@ -17,19 +18,21 @@ from construct_search.search.strategies import (
     proving,
     shortening,
 )
-from puzzle_io import clock
 from puzzle_io.cache import pause_clock_while_jax_compiles
 from puzzle_io.clock import Deadline
 
 # How many free points are likely to help, by the points that the figure has to begin with.
 LIKELY_FREE_POINTS = (3, 3, 2, 1, 1, 1, 1, 1, 0)
-SHARES = (1.0, 1.0, 0.5, 0.25)  # of the time, by the number of free points
+SHARES = (1.0, 1.0, 0.5, 0.25)  # of the work, by the number of free points
 UNLIKELY_SHARE = 0.15
-# Figures that the exhaustive search may visit before the others begin. Under a limit on moves
-# it gets longer, as the others' long constructions would be of no use.
-HEAD_START, HEAD_START_UNDER_LIMIT = 200_000, 2_000_000
+# Work is about the seconds that something takes one core, found by counting and not by the clock.
+GLANCE = 0.015  # of exhaustive search, before all else, which settles the easiest problems
+# What it may do before the others join in. Under a limit on moves it gets longer, as their long
+# constructions would be of no use.
+HEAD_START, HEAD_START_UNDER_LIMIT = 0.2, 2.0
+UNCOUNTED_TURN = 0.02  # for a strategy that reports no work
+LAST_WORD = 1.5  # for ruling out unlikely free points once there is an answer
 FIRST_ROUNDS = 12, 3  # of the planner, before all else; fewer where conditions may be impossible
-LAST_WORD = 600_000  # figures, for ruling out unlikely free points once there is an answer
 
 
 def likely_free_points(instance: Instance) -> int:
@@ -38,25 +41,31 @@ def likely_free_points(instance: Instance) -> int:
 
 
 def _take_turns(
-    incumbent: Incumbent, needed: Iterable[Strategy], others: Sequence[Strategy], head_start: int
+    incumbent: Incumbent, needed: Iterable[Strategy], others: Sequence[Strategy], head_start: float
 ) -> Iterator[None]:
-    """Resumes whichever strategy has had least for its share, until the needed ones are done."""
+    """Resumes whichever strategy has done least for its share, until the needed ones are done."""
     used = dict.fromkeys(needed, 0.0)
-    remaining = set(used)
-    head_start_ends = incumbent.deadline.share(1 / 4)
+    remaining, head_start_ends = set(used), incumbent.work + head_start
     while remaining:
-        if others and (incumbent.figures >= head_start or head_start_ends.passed):
+        if others and incumbent.work >= head_start_ends:
             used |= dict.fromkeys(others, 0.0)
             others = []
-        strategy = min(used, key=used.__getitem__)
-        began = clock.now()
+        strategy, before = min(used, key=used.__getitem__), incumbent.work
         share = next(strategy, None)
         if share is None:
             del used[strategy]
             remaining.discard(strategy)
         else:
-            used[strategy] += (clock.now() - began) / share
+            incumbent.work += UNCOUNTED_TURN * (incumbent.work == before)
+            used[strategy] += (incumbent.work - before) / share
         yield
+
+
+def _glance(incumbent: Incumbent, provers: Sequence[Strategy]) -> Iterator[None]:
+    for _ in _take_turns(incumbent, provers, [], 0):
+        yield
+        if incumbent.work > GLANCE:
+            return
 
 
 def _first_answer(incumbent: Incumbent, planner: Strategy) -> Iterator[None]:
@@ -69,7 +78,7 @@ def _first_answer(incumbent: Incumbent, planner: Strategy) -> Iterator[None]:
         yield
 
 
-def _work(incumbent: Incumbent, likely: int, head_start: int) -> Iterator[None]:
+def _work(incumbent: Incumbent, likely: int, head_start: float) -> Iterator[None]:
     """The likely free points first; then, with no answer, ever more of them."""
     counts = range(len(incumbent.searched))
     provers = [
@@ -80,14 +89,15 @@ def _work(incumbent: Incumbent, likely: int, head_start: int) -> Iterator[None]:
     others = [] if incumbent.perceive else [planning(incumbent), shortening(incumbent, likely)]
     refutation = refuting(incumbent)
     if others:
+        yield from _glance(incumbent, provers)
         yield from _first_answer(incumbent, others[0])
         others.append(itertools.chain(refutation, calculating(incumbent)))
         if incumbent.instance.statement.unknowns and not incumbent.best:
             head_start = 0  # settling the problem comes before ruling out short answers
     yield from _take_turns(incumbent, [*provers, refutation], [*others, *unlikely], head_start)
-    enough = incumbent.figures + LAST_WORD
+    enough = incumbent.work + LAST_WORD
     for _ in _take_turns(incumbent, unlikely, [], 0):
-        if incumbent.best and incumbent.figures > enough:
+        if incumbent.best and incumbent.work > enough:
             return
         yield
     for count in itertools.count(len(counts)):
@@ -104,6 +114,7 @@ def search(
     free_points: int | None = None,
     watch: Callable[[Finding], None] = lambda _: None,
     perceive: Perceiver | None = None,
+    policy: Policy | None = None,
 ) -> Finding:
     """The shortest construction found by `deadline` or by Ctrl-C."""
     pause_clock_while_jax_compiles()
@@ -122,6 +133,7 @@ def search(
         bound=bound,
         deadline=deadline,
         perceive=perceive,
+        policy=policy,
         searched=[-1] * (searched + 1),
     )
     head_start = HEAD_START if max_moves is None else HEAD_START_UNDER_LIMIT

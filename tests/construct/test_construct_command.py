@@ -1,7 +1,4 @@
 import json
-import os
-import subprocess
-import sys
 from xml.etree import ElementTree
 
 import pytest
@@ -51,24 +48,6 @@ def test_a_saved_answer_is_verified_and_drawn_again(run, midpoint, tmp_path):
     run("construct", "render", "--out=again", "out/mid.answer.json")
     assert (tmp_path / "again/mid.svg").read_text() == (tmp_path / "out/mid.svg").read_text()
     assert HOSTILE[:-1] in "".join(ElementTree.parse(tmp_path / "out/mid.svg").getroot().itertext())
-
-
-def test_the_frontier_is_shared_among_several_devices():
-    code = """
-import jax, construct_search
-from construct_search.search import devices
-from puzzle_io.cache import keep_compiled_programs
-keep_compiled_programs()
-used, enter = set(), jax.default_device
-jax.default_device = lambda device: used.add(device.id) or enter(device)
-given = {"A": {"point": [0, 0]}, "B": {"point": [1, 0]}}
-problem = {"given": given, "goals": [[{"point": [3.14159, 2.71828]}]]}
-print(construct_search.solve(problem, 300, 8, 0).message, sorted(used))
-"""
-    output = subprocess.check_output(
-        [sys.executable, "-c", code], text=True, env=os.environ | {"JAX_NUM_CPU_DEVICES": "3"}
-    )
-    assert output == "none within 8 moves, with no free points [0, 1, 2]\n"
 
 
 @pytest.mark.parametrize(

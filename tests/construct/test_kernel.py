@@ -6,7 +6,7 @@ import jax.numpy as jnp
 import numpy as np
 import pytest
 
-from construct_search import Circle, Straight, kernel
+from construct_search import Circle, Point, Straight, kernel
 from construct_search.kernel.encoding import padded
 from construct_search.search import arrays
 
@@ -62,11 +62,38 @@ def test_moves_and_the_goal_test_work_under_jit_and_vmap():
     moves = np.argwhere(jax.jit(kernel.candidate_moves)(figure))
     assert moves.tolist() == [[kernel.LINE, 1, 0], [kernel.CIRCLE, 0, 1], [kernel.CIRCLE, 1, 0]]
     children = jax.jit(jax.vmap(kernel.play, (None, 0)))(kernel.play(figure, moves[0]), moves[1:])
-    goal = kernel.Targets(jnp.array([[2.0], [0.0]]), jnp.full((6, 1), jnp.nan), 1, 0)
+    goal = kernel.targets_of([Point(2 + 0j)])
     assert jax.jit(jax.vmap(kernel.goal_reached, (0, None)))(children, goal).tolist() == [
         False,
         True,
     ]
+
+
+@pytest.mark.parametrize(
+    ("tools", "counts"),
+    [([True, True], [3, 3, 16, 205, 5886]), ([False, True], [2, 1, 4, 44, 1084])],
+)
+def test_the_sets_of_curves_are_as_many_as_published(tools, counts):
+    candidates, play = jax.jit(kernel.candidate_moves), jax.jit(kernel.play)
+    level, found = [two_points()], []
+    for _ in counts:
+        children = {}
+        for figure in level:
+            for move in np.argwhere(
+                np.array(tools)[:, None, None] & np.asarray(candidates(figure))
+            ):
+                child = play(figure, move)
+                children[frozenset(arrays.keys(np.asarray(child.curves)))] = child
+        level = [*children.values()]
+        found.append(len(level))
+    assert found == counts
+
+
+def test_a_figure_says_when_it_has_overflowed():
+    line, points = jnp.array([kernel.LINE, 1, 0]), two_points().points
+    figure = kernel.play(kernel.figure_of(points[:, :2], jnp.full((6, 2), jnp.nan)), line)
+    assert not figure.overflowed
+    assert kernel.play(figure, jnp.array([kernel.CIRCLE, 0, 1])).overflowed
 
 
 def test_float32_is_refused():

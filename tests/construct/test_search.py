@@ -1,15 +1,23 @@
 import cmath
 import itertools
 import math
+import os
 import random
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
+import jax
 import numpy as np
 import pytest
 from figures import TWO_POINTS, reach
+from jax.sharding import Mesh, NamedSharding, PartitionSpec
 
 from construct_search import Circle, Point, Problem, Straight, from_text, load, solve, verify
 from construct_search.geometry.crossings import distance_to_cover, meeting_points
 from construct_search.geometry.shapes import moved
+from construct_search.search import batched, cores
 from construct_search.search.exhaustive import exhaust
 from construct_search.search.goal import goal_on
 from construct_search.search.instance import set_up
@@ -17,14 +25,103 @@ from construct_search.search.instance import set_up
 PHI = (1 + 5**0.5) / 2
 
 
-def test_each_set_of_curves_is_visited_once():
-    instance = set_up(load(reach(math.pi + math.e * 1j)))
-    goal = goal_on(instance, instance.goals[0])
+def visited(search, problem, length):
+    instance = set_up(load(problem))
+    rounds = list(search(instance, goal_on(instance, instance.goals[0]), [()], length))
+    return sum(p.figures for p in rounds), sum(len(p.sketches) for p in rounds)
+
+
+@pytest.mark.parametrize(
+    ("tools", "counts"),
+    [
+        (("line", "circle"), [3, 3, 16, 205, 5886, 542_983]),
+        (("circle",), [2, 1, 4, 44, 1084, 91_192]),
+    ],
+)
+def test_each_set_of_curves_is_visited_once(tools, counts):
+    """The counts are those of OEIS A383082 and A383083."""
+    problem = replace(reach(math.pi + math.e * 1j), tools=tools)
     # The last two moves are worked backwards, and none of them leads anywhere.
-    visited = [
-        sum(p.figures for p in exhaust(instance, goal, [()], depth + 2)) for depth in range(6)
-    ]
-    assert np.diff(visited).tolist() == [3, 3, 16, 205, 5886]
+    totals = [visited(exhaust, problem, depth + 2)[0] for depth in range(7)]
+    assert np.diff(totals).tolist() == counts
+
+
+@pytest.mark.parametrize(
+    "goal",
+    [
+        (Point(0.5 + 0j),),
+        (Straight("line", 0.5 + 0j, 0.5 + 1j), Point(2 + 0j)),
+        (Straight("line", 0j, 1j),),
+        (Straight("line", 1.5 + 0j, 1.5 + 1j),),
+        (Circle(0.5 + 0j, 0.5),),
+    ],
+)
+def test_batches_and_backtracking_find_the_same_answers(goal):
+    problem = Problem(TWO_POINTS, (goal,))
+    assert visited(batched.exhaust, problem, 5)[1] == visited(exhaust, problem, 5)[1] > 0
+
+
+def test_batches_are_sharded_over_several_devices():
+    code = """
+import jax, construct_search as c
+from construct_search.search import batched, goal, instance
+given = {"A": c.Point(0j), "B": c.Point(1 + 0j)}
+start = instance.set_up(c.load(c.Problem(given, ((c.Point(3.14159 + 2.71828j),),))))
+wanted, play, shards = goal.goal_on(start, start.goals[0]), batched.children_of, set()
+def watched(*arguments):
+    children = play(*arguments)
+    shards.update((s.device.id, len(s.data)) for s in children.figures.points.addressable_shards)
+    return children
+batched.children_of = watched
+print(sum(p.figures for p in batched.exhaust(start, wanted, [()], 6)), sorted(shards))
+"""
+    output = subprocess.check_output(
+        [sys.executable, "-c", code], text=True, env=os.environ | {"JAX_NUM_CPU_DEVICES": "2"}
+    )
+    assert output == f"{1 + 3 + 3 + 16 + 205} [(0, 32), (1, 32)]\n"
+
+
+def test_batches_lower_for_cuda():
+    instance = set_up(load(reach(0.5)))
+    targets, tools = goal_on(instance, instance.goals[0]).targets(), np.ones(2, bool)
+    sharding = NamedSharding(Mesh(jax.devices()[:1], ("batch",)), PartitionSpec("batch"))
+
+    def one_step(frontier):
+        options, counts = batched.options_of(frontier, targets, tools, 4, sharding)
+        return batched.children_of(frontier, options, 0, sharding), counts
+
+    with jax.enable_x64():
+        frontier = batched.first_frontier(instance, [()], 4, batched.FIGURES_PER_DEVICE["gpu"])
+        exported = jax.export.export(jax.jit(one_step), platforms=["cuda"])(frontier)
+    assert exported.platforms == ("cuda",)
+    assert "callback" not in exported.mlir_module()
+
+
+def test_the_search_runs_where_jax_is_set_to_a_tpu():
+    code = """
+import construct_search as c
+from construct_search.search import batched
+problem = c.Problem({"A": c.Point(0j), "B": c.Point(1 + 0j)}, ((c.Point(0.2 + 0j),),))
+print(c.solve(problem, 300).moves, batched.accelerators())
+"""
+    env = os.environ | {"JAX_PLATFORMS": "tpu"}
+    assert subprocess.check_output([sys.executable, "-c", code], text=True, env=env) == "6 ()\n"
+
+
+def test_the_same_input_takes_the_same_course_on_any_cores(monkeypatch):
+    def course():
+        def watch(finding):
+            seen.append((finding.figures, finding.steps))
+            if finding.figures > 400_000:
+                raise KeyboardInterrupt
+
+        seen = []
+        solve("incircle", 300, watch=watch)
+        return seen
+
+    first = course()
+    monkeypatch.setattr(cores, "_pool", lambda: ThreadPoolExecutor(1))
+    assert course() == first
 
 
 @pytest.mark.parametrize(
