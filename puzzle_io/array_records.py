@@ -1,12 +1,22 @@
 """Lets `tfds.load` read array records, the one format that TFDS can write without TensorFlow."""
 
+import importlib.util
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from tensorflow_datasets.core import file_adapters
 
+from puzzle_io import InputError
+
 if TYPE_CHECKING:
     import tensorflow as tf
+
+
+def file_format() -> str:
+    """TFDS's name for the format, where it is installed."""
+    if not importlib.util.find_spec("array_record"):
+        raise InputError("the dataset needs array-record, which is only for Linux and Arm Macs")
+    return "array_record"
 
 
 def _records(path: bytes) -> Iterator[bytes]:

@@ -1,6 +1,6 @@
 """Importing this registers the dataset `tangram` with TFDS."""
 
-from tangram_jax.data import array_records
+from puzzle_io import array_records
 from tangram_jax.data.builder import Tangram
 from tangram_jax.data.loading import load_arrays
 

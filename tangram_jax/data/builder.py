@@ -1,7 +1,6 @@
 """The TFDS dataset `tangram`."""
 
 import dataclasses
-import importlib.util
 import itertools
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -11,7 +10,7 @@ import numpy as np
 import tensorflow_datasets as tfds
 from PIL import Image
 
-from puzzle_io import InputError
+from puzzle_io import array_records
 from puzzle_io.drawing import png_bytes
 from tangram_jax.data import pairs
 from tangram_jax.generator import distinct_figures
@@ -53,9 +52,7 @@ class Tangram(tfds.core.GeneratorBasedBuilder):
     )
 
     def __init__(self, *, file_format: str | None = None, **kwargs: Any) -> None:
-        if not file_format and not importlib.util.find_spec("array_record"):
-            raise InputError("the dataset needs array-record, which is only for Linux and Arm Macs")
-        super().__init__(file_format=file_format or "array_record", **kwargs)
+        super().__init__(file_format=file_format or array_records.file_format(), **kwargs)
 
     def _info(self) -> tfds.core.DatasetInfo:
         config, kinds = self.builder_config, tfds.features

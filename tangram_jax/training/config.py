@@ -14,6 +14,7 @@ from puzzle_io.outcome import naming
 FORMAT_VERSION = 1
 PAPER_MODELS = ("cae", "vae", "unet", "vae_gan")
 MODELS = (*PAPER_MODELS, "placer")
+POLICY = "policy"  # for constructions; it has a launcher of its own
 LOSSES = ("mse", "ssim", "wmae")
 SIZES = (16, 32, 64, 128, 256)
 FILE, CHECKPOINTS = "config.json", "checkpoints"
@@ -47,7 +48,7 @@ class Config:
     seed: int = _option(0, "Of the weights, the order of examples and the noise.")
 
     def __post_init__(self) -> None:
-        for name, allowed in (("model", MODELS), ("loss", LOSSES), ("size", SIZES)):
+        for name, allowed in (("model", (*MODELS, POLICY)), ("loss", LOSSES), ("size", SIZES)):
             if getattr(self, name) not in allowed:
                 raise InputError(f"{name} must be one of {', '.join(map(str, allowed))}")
         for name in ("c", "width", "batch", "steps", "learning_rate"):

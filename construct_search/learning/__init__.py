@@ -1,0 +1,1 @@
+"""Generated problems with their solutions, and a policy that learns from them."""
