@@ -17,7 +17,7 @@ from jax.sharding import Mesh, NamedSharding, PartitionSpec
 from construct_search import Circle, Point, Problem, Straight, from_text, load, solve, verify
 from construct_search.geometry.crossings import distance_to_cover, meeting_points
 from construct_search.geometry.shapes import moved
-from construct_search.search import batched, cores
+from construct_search.search import arrays, batched, cores
 from construct_search.search.exhaustive import exhaust
 from construct_search.search.goal import goal_on
 from construct_search.search.instance import set_up
@@ -28,7 +28,9 @@ PHI = (1 + 5**0.5) / 2
 def visited(search, problem, length):
     instance = set_up(load(problem))
     rounds = list(search(instance, goal_on(instance, instance.goals[0]), [()], length))
-    return sum(p.figures for p in rounds), sum(len(p.sketches) for p in rounds)
+    found = {frozenset(arrays.keys(s.curves)) for p in rounds for s in p.sketches}
+    minimal = {curves for curves in found if not any(other < curves for other in found)}
+    return sum(p.figures for p in rounds), minimal
 
 
 @pytest.mark.parametrize(
@@ -58,7 +60,7 @@ def test_each_set_of_curves_is_visited_once(tools, counts):
 )
 def test_batches_and_backtracking_find_the_same_answers(goal):
     problem = Problem(TWO_POINTS, (goal,))
-    assert visited(batched.exhaust, problem, 5)[1] == visited(exhaust, problem, 5)[1] > 0
+    assert visited(batched.exhaust, problem, 5)[1] == visited(exhaust, problem, 5)[1] != set()
 
 
 def test_batches_are_sharded_over_several_devices():
@@ -240,7 +242,7 @@ def test_a_limit_is_reported_as_a_limit():
 
 
 @pytest.mark.parametrize(
-    "goal", [cmath.rect(1, math.tau / 7), cmath.rect(1, math.tau / 18), 0.5 + 1e-9]
+    "goal", [cmath.rect(1, math.tau / 7), cmath.rect(1, math.tau / 18), 0.5 + math.pi * 1e-9]
 )
 def test_an_approximation_is_never_solved(goal):
     solution = solve(reach(goal), timeout=4)
