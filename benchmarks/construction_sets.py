@@ -75,9 +75,7 @@ def main(_: list[str]) -> None:
         )
         print(f"{file.name:20} {answer['seconds']:6.2f} s  {outcome}", flush=True)
     if record_times:
-        print(
-            f"time to the record, past {SHORT} moves: median {statistics.median(record_times):.2f} s"
-        )
+        print(f"to the record, past {SHORT} moves: median {statistics.median(record_times):.2f} s")
     for group, tally in tallies.items():
         print(group, dict(tally))
     for group, times in short_times.items():

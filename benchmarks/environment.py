@@ -46,9 +46,7 @@ def main(_: list[str]) -> None:
         with ThreadPoolExecutor(threads) as pool:
             list(pool.map(play, range(REPEATS.value)))
         wall, cpu = time.perf_counter() - wall, time.process_time() - cpu
-        print(
-            f"{threads} calling: {steps / wall:,.0f} steps a second, {steps / cpu:,.0f} a CPU second"
-        )
+        print(f"{threads} threads: {steps / wall:,.0f} steps/s, {steps / cpu:,.0f} per CPU second")
 
 
 if __name__ == "__main__":

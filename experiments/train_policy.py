@@ -77,9 +77,7 @@ def _compare_beams(policy: beam.Policy, tests: list[tuple[Problem, np.ndarray]])
             began = time.process_time()
             solved = sum(beam_solves(*test, beam.Settings(width, GREED, advice)) for test in tests)
             cost = f"{time.process_time() - began:.1f} CPU seconds"
-            print(
-                f"beam of {width} {name} the policy: {solved} of {len(tests)} in the fewest moves, {cost}"
-            )
+            print(f"beam of {width} {name} the policy: {solved} of {len(tests)} solved, {cost}")
 
 
 def main(argv: list[str]) -> int:

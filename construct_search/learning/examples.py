@@ -132,7 +132,7 @@ def _solved(problem: Problem, moves: int) -> Example | None:
 
 
 def examples(shares: range, walks: Sequence[int]) -> Iterator[Example]:
-    """Endless distinct examples whose hashes fall in `shares`, from random walks of some lengths."""
+    """Endless distinct examples with hashes in `shares`, from random walks of some lengths."""
     seen: set[int] = set()
     for turn, (moves, name) in enumerate(itertools.cycle(itertools.product(walks, FIGURES))):
         problems = {
