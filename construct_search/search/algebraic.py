@@ -119,7 +119,7 @@ def calculating(incumbent: Incumbent) -> Strategy:
     statement = incumbent.instance.statement
     if set(statement.tools) == set(TOOLS):
         work = _by_formulas(statement, lambda steps: not incumbent.offer(steps).fault)
-    else:
+    else:  # a short translation is believed for bare coordinates too
         work = _by_translation(incumbent)
-    while incumbent.bound >= SHORT and not statement.is_bare and next(work, True) is None:
+    while incumbent.bound >= SHORT and next(work, True) is None:
         yield SHORTER_SHARE if incumbent.best else FIRST_SHARE
