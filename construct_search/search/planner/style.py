@@ -13,6 +13,7 @@ PATIENCES = (3, 6, 12)
 EAGERNESS, NOISE = 2.0, 0.5  # at most, in uses of a typical tool
 THRIFTS = (0.0, 0.3, 1.0)
 FOCI = (6, 8, 10, 12)
+LANDMARK_CURVES, LANDMARK_POINTS = 80, 2600
 FILLED = 0.3  # the share of unusual rounds that fill their focus
 FAVOURED = 0.25  # the share of the tools that an unusual round ranks as if they were cheap
 CHEAP, DEAR = (1.0, 2.0), 3.0  # the appeal of those, and the best of the others'
@@ -36,9 +37,15 @@ class Style(NamedTuple):
         return Settings(self.prices, self.prices, noise=self.noise, thrift=thrift, risk=self.risk)
 
     def landmark_round(self, focus: int, rng: np.random.Generator) -> Settings:
-        """Lines and polars, however dear their points were."""
-        settings = self.unusual_round(focus, rng)
-        return settings._replace(appeals={**settings.appeals, "polar": CHEAP[0]}, thrift=0.0)
+        """Every crossing of their lines and polars, however dear the points were."""
+        appeals = {name: max(price, DEAR) + self.noise for name, price in self.prices.items()}
+        return self.usual_round(False, rng)._replace(
+            appeals=appeals | dict.fromkeys(("line", "polar"), CHEAP[0]),
+            crossed=(LANDMARK_CURVES, LANDMARK_CURVES),
+            points=LANDMARK_POINTS,
+            thrift=0.0,
+            focus=focus,
+        )
 
     def unusual_round(self, least_focus: int, rng: np.random.Generator) -> Settings:
         """A few tools on a few points, so that their dear curves get crossed too."""
