@@ -31,7 +31,7 @@ PARTS = flags.DEFINE_list("parts", ["levels", "worksheets"], "What to measure.")
 FOLDERS = flags.DEFINE_list("folders", ["euclidea-game", "euclidea"], "Under constructions/.")
 READER = flags.DEFINE_string("reader", "fit", "Or mask_rcnn.")
 DEGRADE = flags.DEFINE_enum("degrade", None, list(DEGRADATIONS), "Spoil the levels first.")
-SEEDS = flags.DEFINE_list("seeds", ["1000", "1200"], "The worksheets' first seed and their end.")
+SEEDS = flags.DEFINE_list("seeds", ["2000", "2100"], "The worksheets' first seed and their end.")
 
 
 def _levels(folder: str) -> Iterator[str]:
