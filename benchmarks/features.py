@@ -1,6 +1,7 @@
 """Times each feature through the command line and through Python, small and large: `make bench`.
 
-Every input is made here, from seeds and examples that nothing was tuned on.
+Every input is made here, from seeds and examples that nothing was tuned on. Arguments pick
+some of the parts, such as `pages conditions`.
 """
 
 import contextlib
@@ -28,6 +29,12 @@ from puzzle_io.cache import keep_compiled_programs
 from puzzle_io.drawing import save
 
 SEED = 2718
+STATED = {
+    "conditions.txt": "given point A; given point B; given point G; find point C\n"
+    "where G = centroid(A, B, C)",
+    "impossible.txt": "given segment AB; find point P on ray(A, B); where AP^5 = 3 * AB^5",
+    "ill-posed.txt": "given segment AB; find point P; where AP = 2 * BP",
+}
 
 
 def _command(label: str, *line: Any, **options: Any) -> None:
@@ -90,11 +97,64 @@ def _tangram() -> None:
         _python(f"generate({count})", tangram_jax.generate, count, SEED)
 
 
+def _pages() -> None:
+    command("tangram", "generate", f"--seed={SEED}", "--out=page")
+    puzzles = [Image.open(path).convert("RGB") for path in sorted(Path("page/puzzles").iterdir())]
+    side = max(puzzles[0].size)
+    page = Image.new("RGB", (4 * side, 3 * side), puzzles[0].getpixel((0, 0)))
+    for k, puzzle in enumerate(puzzles[:12]):
+        page.paste(puzzle, (k % 4 * side, k // 4 * side))
+    page.save("twelve.png")
+    page.save("sixty.pdf", save_all=True, append_images=[page] * 4)
+    rings = (piece.vertices for piece in tangram_jax.generate(1, SEED)[0])
+    polygons = "".join(f'<polygon points="{" ".join(map(str, np.ravel(r)))}"/>' for r in rings)
+    Path("figure.svg").write_text(
+        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="-9 -9 18 18">{polygons}</svg>'
+    )
+    for file in ("figure.svg", "twelve.png", "sixty.pdf"):
+        _command(f"tangram solve {file}", "tangram", "solve", file)
+        _python(f"solve({file})", tangram_jax.solve, file)
+
+
+def _other_pieces() -> None:
+    for name in ("t_puzzle", "stomachion"):
+        flags = f"--pieces={name}", f"--out={name}"
+        _command(f"tangram generate, 12 of {name}", "tangram", "generate", f"--seed={SEED}", *flags)
+        puzzles = sorted(Path(name, "puzzles").iterdir())
+        _command(f"tangram solve, 12 of {name}", "tangram", "solve", *flags, *puzzles)
+        _python(f"solve(path, {name})", partial(tangram_jax.solve, pieces=name), puzzles[0])
+
+
+def _conditions() -> None:
+    for name, text in STATED.items():
+        Path(name).write_text(text)
+        _command(f"construct solve {name}", "construct", "solve", name)
+        _python(f"solve({name})", construct_search.solve, name)
+        answer = f"out/{Path(name).stem}.answer.json"
+        if Path(answer).exists():
+            _command(f"construct verify {name}", "construct", "verify", name, answer)
+    figures = [f"figure{k}.json" for k in range(100)]
+    for file, corners in zip(figures, np.random.default_rng(SEED).random((100, 3, 2)), strict=True):
+        given = {name: {"point": at.tolist()} for name, at in zip("ABG", corners, strict=True)}
+        Path(file).write_text(json.dumps({"given": given}))
+    answer = "out/conditions.answer.json"
+    for some in (figures[:1], figures):
+        _command(f"construct apply, {len(some)} of 100", "construct", "apply", answer, *some)
+    _python("apply(answer, figure)", construct_search.apply, answer, figures[0])
+
+
+def _rounded(number: str) -> float:
+    return round(float(number), 3)
+
+
 def _constructions() -> None:
     problem = construct_search.load("perpendicular-bisector").problem
     Path("bisector.json").write_text(json.dumps(problem_to_json(problem)))
+    rounded = json.loads(json.dumps(problem_to_json(problem)), parse_float=_rounded)
+    Path("rounded.json").write_text(json.dumps(rounded))
     square = construct_search.load("circle-in-square").problem
-    save(draw_problem(square.given, square.goals[0]), "square.png")
+    for file in ("square.png", "square.svg"):
+        save(draw_problem(square.given, square.goals[0]), file)
     _photograph(Path("square.png"), "square.jpg")
     _command(
         "construct solve, first time ever",
@@ -103,8 +163,11 @@ def _constructions() -> None:
         "bisector.json",
         env={"XDG_CACHE_HOME": "cold"},
     )
-    for source in ("bisector.json", "perpendicular-bisector", "square.png", "square.jpg"):
+    pictures = "square.png", "square.jpg", "square.svg"
+    for source in ("bisector.json", "rounded.json", "perpendicular-bisector", *pictures):
         _command(f"construct solve {source}", "construct", "solve", source)
+        _python(f"solve({source})", construct_search.solve, source)
+    _command("construct solve --count=tools", "construct", "solve", "--count=tools", "circumcircle")
     _command("construct read square.png", "construct", "read", "square.png")
     _command("construct verify", "construct", "verify", "bisector.json", "out/bisector.answer.json")
     _command(
@@ -112,7 +175,6 @@ def _constructions() -> None:
     )
     for source in ("square.png", "square.jpg"):
         _python(f"read_picture({source})", construct_search.read_picture, source)
-    _python("solve(bisector.json)", construct_search.solve, "bisector.json")
     _command(
         "construct solve --textbook circumcircle",
         "construct",
@@ -158,16 +220,18 @@ def _dataset() -> None:
         _command(f"train a small CAE, {label}", "python", *line, env={"XDG_CACHE_HOME": "cold"})
 
 
-def main(_: list[str]) -> None:
+PARTS = (_tangram, _pages, _other_pieces, _constructions, _conditions, _guides, _dataset)
+
+
+def main(argv: list[str]) -> None:
     logging.set_verbosity(logging.ERROR)
     keep_compiled_programs()
     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
         for program in ("tangram", "construct"):
             _command(f"{program} --help", program, "--help")
-        _tangram()
-        _constructions()
-        _guides()
-        _dataset()
+        for part in PARTS:
+            if part.__name__[1:] in argv or not argv[1:]:
+                part()
 
 
 if __name__ == "__main__":
