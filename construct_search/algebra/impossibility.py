@@ -15,7 +15,7 @@ from construct_search.algebra.galois import Obstruction
 from construct_search.algebra.polynomials import OutOfReach, TooLarge, residual
 from construct_search.algebra.questions import Question, questions
 from construct_search.algebra.special_case import SpecialCase
-from construct_search.geometry.tolerances import SAME_PLACE
+from construct_search.geometry.tolerances import DISTINCT, SAME_PLACE
 from construct_search.model.expressions import Expression
 from construct_search.model.proof import GoalProof, Proof
 from construct_search.model.statement import Statement
@@ -80,6 +80,8 @@ def _proof_on(
     if not (found := (yield from obstructions(question, special, solution, how))):
         return None
     v, own = min(found, key=lambda one: root_distance(one[1].coefficients, solution[one[0]]))
+    if root_distance(own.coefficients, solution[v]) > DISTINCT:  # a check on the whole proof
+        raise OutOfReach("no case holds the solution that is known")
     return GoalProof(
         axes=how.axes,
         figure={variables[given].name: value for given, value in figure.items()},

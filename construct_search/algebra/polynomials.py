@@ -40,8 +40,9 @@ def _sample_point(count: int) -> list[flint.fmpz]:
 
 
 def divides(p: Polynomial, multiple: Polynomial) -> bool:
-    if p.total_degree() >= multiple.total_degree():
-        return p == multiple or multiple.is_zero()
+    """Over the integers, which for an irreducible `p` is the same as over the rationals."""
+    if p.total_degree() > multiple.total_degree():
+        return multiple.is_zero()
     point = _sample_point(p.context().nvars())
     if (value := p(*point)) and multiple(*point) % value:  # a failed division is slow
         return False

@@ -126,7 +126,7 @@ def _require_similar(system: System, statement: Statement, equalities: list[Exac
     expected = itertools.chain(plain.given.values(), *plain.goals)
     exact = itertools.chain(system.figure.given.values(), *system.figure.goals)
     for want, have in zip(expected, exact, strict=True):
-        pairs = zip(invariants(in_frame(want, *system.frame)), invariants(have), strict=True)
+        pairs: Any = zip(invariants(in_frame(want, *system.frame)), invariants(have), strict=True)
         misses += [abs(number.value - value) / (1 + abs(value)) for value, number in pairs]
     if max(misses) > DISTINCT:
         raise OutOfReach("the figure depends on the size of a pixel")

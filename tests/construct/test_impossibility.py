@@ -10,7 +10,7 @@ from construct_search import api
 from construct_search.algebra.checking import fault_of
 from construct_search.algebra.galois import obstruction
 from construct_search.algebra.impossibility import prove
-from construct_search.algebra.polynomials import OutOfReach, factors_of
+from construct_search.algebra.polynomials import OutOfReach, divides, factors_of
 from construct_search.formats.proofs import answer_proof
 from construct_search.formats.text.reading import from_text
 from construct_search.pipeline.solution import solution_to_json
@@ -75,6 +75,8 @@ def test_an_impossibility_is_proved_and_rechecked(text, degree):
         "given angle AVB; goal angle(A, V, angle AVB / 4)",
         f"given angle AVB; assume angle AVB = 90; {TRISECTION}",
         f"given angle AVB at (300, 200), (100, 200), (100, 50); {TRISECTION}",
+        "given point A; given point H; given point I; find point B; find point C;"
+        "where H = orthocenter(A, B, C); where I = center(incircle(A, B, C))",
         "given point A; given point M; given point G; find point B; find point C;"
         "where M = midpoint(A, B); where G = centroid(A, B, C)",
     ],
@@ -110,6 +112,13 @@ def test_factors_with_long_coefficients_are_found():
     x, y = flint.fmpz_mpoly_ctx.get(("v", 2), "lex").gens()
     factors = [x + 2**80 * y, x + 3**80 * y]
     assert factors_of(factors[0] * factors[1]) == factors
+
+
+def test_a_polynomial_divides_its_multiples():
+    x, y = flint.fmpz_mpoly_ctx.get(("v", 2), "lex").gens()
+    p = x * x - 3 * y
+    assert all(divides(p, times * p) for times in (0, 1, -4, x + 1))
+    assert not any(divides(p, other) for other in (p + 1, x, x * p + y))
 
 
 def test_a_false_certificate_is_refused():
