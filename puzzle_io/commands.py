@@ -4,7 +4,6 @@ import inspect
 import io
 import math
 import os
-import signal
 import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace, RawDescriptionHelpFormatter
 from collections.abc import Callable, Sequence
@@ -22,6 +21,7 @@ from puzzle_io.interrupts import exit_on_ctrl_c
 from puzzle_io.outputs import Outputs
 
 WRONG_CALL = 2
+READER_GONE = 141  # as a shell reports SIGPIPE, which would also end us if a renderer stopped early
 COMPILING = "compiling for this machine; later runs start at once"
 
 
@@ -121,8 +121,6 @@ def _parse(program: str, commands: Sequence[Command], arguments: list[str]) -> N
 
 
 def _set_up_streams() -> None:
-    if os.name == "posix":  # end quietly when a reader such as `head` has had enough
-        signal.signal(signal.SIGPIPE, signal.SIG_DFL)
     if isinstance(sys.stdout, io.TextIOWrapper):  # a name may not fit the terminal's encoding
         sys.stdout.reconfigure(errors="backslashreplace")
     logging.set_verbosity(logging.ERROR)  # orbax says a lot at the usual level
@@ -138,10 +136,12 @@ def run_command(program: str, commands: Sequence[Command]) -> NoReturn:
         standard_input()  # waiting for it is no part of any timeout
     try:
         status = options.run(options)
+        sys.stdout.flush()
+    except BrokenPipeError:  # a reader such as `head` has had enough
+        os._exit(READER_GONE)
     except Exception as error:
         print(f"{options.program}: {failure(error).text}", file=sys.stderr)
         status = WRONG_CALL
     if is_work_left_behind():  # it may be inside a library, which an orderly exit can crash
-        sys.stdout.flush()
         os._exit(status)
     sys.exit(status)

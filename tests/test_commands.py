@@ -171,3 +171,15 @@ def test_reading_that_never_ends_obeys_the_timeout_and_ctrl_c(run, tmp_path, pro
 def test_a_dash_is_standard_input(run, tmp_path, program, text):
     answer = json.loads(run(program, "solve", "--json", "-", "--out=.", input=text).stdout)
     assert (answer["input"], answer["status"], answer["files"][0]) == ("-", "solved", "stdin.svg")
+
+
+def test_a_reader_that_has_had_enough_gets_no_traceback(run):
+    process = run("construct", "examples", wait=False)
+    process.stdout.close()
+    assert (process.stderr.read(), process.wait()) == ("", 141)
+
+
+def test_a_renderer_that_is_stopped_early_does_not_end_the_batch(run, tmp_path):
+    (tmp_path / "big.pdf").write_bytes(b"%PDF-1.4\n" + bytes(20_000_000))
+    result = run("tangram", "solve", "--json", "--timeout=0.001", "big.pdf", "big.pdf")
+    assert [json.loads(line)["status"] for line in result.stdout.splitlines()] == ["timeout"] * 2
