@@ -151,7 +151,7 @@ def read(options: Namespace) -> int:
     from construct_search.formats.problems import problem_to_json
     from construct_search.pipeline.coordinates import read_coordinates
     from construct_search.pipeline.sources import GEOGEBRA, load, seen
-    from construct_search.render.overlay import overlay
+    from construct_search.vision.overlay import overlay
     from puzzle_io.drawing import png_bytes
     from puzzle_io.files import suffix_of
 

@@ -92,7 +92,7 @@ def seen(
 ) -> tuple["Reading", "Pixels"]:
     """The reading of a picture or of an SVG drawing, and the pixels that it was read from."""
     if isinstance(source, str | os.PathLike) and suffix_of(source) == SVG:
-        from construct_search.formats.svg import drawn, read_drawn
+        from construct_search.vision.svg import drawn, read_drawn
 
         drawing = drawn(source, deadline)
         return read_drawn(drawing, goal_color, reader_named(reader), deadline), drawing.pixels
