@@ -156,8 +156,8 @@ def _window(pixels: Pixels, page: Page) -> Float[np.ndarray, "2 2"]:
     steps = np.arange(BORDER, FRAME_SURROUND, BORDER)
     # Rows of samples ever farther from the frame's left, top, right and bottom.
     out, along = np.meshgrid(steps, np.linspace(0, 1, PRINT_SAMPLES), indexing="ij")
-    rows = np.moveaxis([(-out, along), (along, -out), (1 + out, along), (along, 1 + out)], 1, -1)
-    points = mapped(rows, to_picture)
+    rows = np.array([(-out, along), (along, -out), (1 + out, along), (along, 1 + out)])
+    points = mapped(np.moveaxis(rows, 1, -1), to_picture)
     colours = log_colours(pixels, points)
     is_paper = np.abs(colours - colours[:, :1]).max(-1) < 2 * SAME_COLOUR
     is_paper &= ((points > 0) & (points < pixels.shape[1::-1])).all(-1)

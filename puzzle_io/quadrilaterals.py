@@ -15,6 +15,7 @@ OFF_LINE_SLOPE = 0.008  # and by this much more for each pixel beyond the line's
 SAME_HEADING = 0.995  # a cosine: about 6°
 SHARPEST_CORNER = 0.6  # the sine of 37°; a right angle looks sharper only at a grazing view
 LEAST_SEEN = 0.6  # of a side; a thumb, a shadow or the picture's edge may hide the rest
+HIDDEN_COST = 0.4  # so that a page whose edge is partly in shadow still beats a frame on it
 
 Segments = Float[np.ndarray, "segments 2 2"]
 Corners = Float[np.ndarray, "4 2"]
@@ -113,4 +114,4 @@ def quadrilaterals(grey: np.ndarray) -> list[Corners]:
     clockwise = turn[cycles[:, 0], cycles[:, 1]] > 0
     corners = np.where(clockwise[:, None, None], corners, corners[:, ::-1])
     hidden = whole - shown
-    return list(corners[np.argsort((hidden - shown).sum(1))])
+    return list(corners[np.argsort((HIDDEN_COST * hidden - shown).sum(1))])
