@@ -69,7 +69,8 @@ def placed(
         raise _failure(steps, outcome)
     points = [step.id for step in steps if isinstance(outcome.objects[step.id], Point)]
     at = {name: np.broadcast_to(position_of(outcome.objects[name]), works.shape) for name in points}
-    shaking = sum(np.abs(position_of(nudged.objects[name]) - at[name]) for name in points)
+    with np.errstate(invalid="ignore"):  # in the trials that fail
+        shaking = sum(np.abs(position_of(nudged.objects[name]) - at[name]) for name in points)
     pattern = int(works.any(1).argmax())
     trial = np.where(works, shaking, np.inf)[pattern].argmin()
     return tuple(

@@ -103,10 +103,14 @@ def _with_best_rules(
         return _tally(trials, steps).held(bounded).mean(), -len(tentative(steps))
 
     best, best_score = construction.steps, score(construction.steps)
-    for prefers_points in (True, False) if names else ():
+    passes = [(names, True), (names, False)] if names else []
+    if 2 ** len(names) > rules.MAX_PATTERNS and best_score != (1, 0):
+        # Choices of no consequence would use up the patterns that the others need.
+        passes.append((rules.consequential(construction, trials, names), True))
+    for some, prefers_points in passes:
         if best_score == (1, 0):
             break
-        steps = rules.learned(replace(construction, steps=best), trials, names, prefers_points)
+        steps = rules.learned(replace(construction, steps=best), trials, some, prefers_points)
         if (new_score := score(steps)) > best_score:
             best, best_score = steps, new_score
     return replace(construction, steps=best)

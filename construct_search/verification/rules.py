@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 from jaxtyping import Bool
 
-from construct_search.geometry.crossings import carrier_meetings, chord, covers
+from construct_search.geometry.crossings import carrier_meetings, chord, covers, distance_to_cover
 from construct_search.geometry.shapes import Point, Shape, Straight, dot, mapped, position_of
 from construct_search.geometry.tolerances import DISTINCT
 from construct_search.model.construction import Construction
@@ -100,6 +100,20 @@ def _is_decisive(choice: Choice, step: Step, construction: Construction) -> bool
     middle, half, _ = chord(*curves_of(step, objects))
     lead = dot(position_of(objects[choice.reference]) - middle, half) / abs(half)
     return abs(lead) > DISTINCT * construction.scale
+
+
+def consequential(construction: Construction, trials: Trials, names: Collection[str]) -> list[str]:
+    """Of the named crossings, those where the other one changes the outcome in the first trial."""
+    ordered = [step.id for step in construction.steps if step.id in names]
+    first = replace(trials, placings=trials.placings[:, :1], placements=1)
+    outcome = first.run(construction.steps, flip_patterns(ordered, len(ordered) + 1))
+    is_same = outcome.broken < 0
+    for name in construction.reaching:
+        made, usual = outcome.objects[name], construction.objects[name]
+        is_same &= (
+            distance_to_cover(made, usual, construction.scale) < DISTINCT * construction.scale
+        )
+    return [name for name, same in zip(ordered, is_same[1:, 0], strict=True) if not same]
 
 
 def learned(
