@@ -117,7 +117,7 @@ class Attempt:
     def _guess(self, view: View, bridges: Sequence[int], loci: Sequence[int]) -> None:
         """Brings into focus some bridges, the landmarks, or just points that are cheap."""
         library, rng = view.library, self.rng
-        if rng.random() < CHANCE and self.start.landmarks:
+        if (self.idle == 1 or rng.random() < CHANCE) and self.start.landmarks:
             self.guesses = [*self.start.landmarks]
             return
         cheap = library.points[library.all.tool[library.points] != KNOWN][:LIKELY]
