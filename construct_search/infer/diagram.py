@@ -70,5 +70,6 @@ class Diagram(NamedTuple):
     degrees: tuple[Fraction, ...] = ()  # likewise
     halves_area: bool = False  # whether a caption says that two areas are equal
     has_formula: bool = False  # whether a caption states a relation that was not understood
+    highest_bar: float = 50.0  # the most times likelier than chance that a relation need be
     tidiness: float = 1.0  # how much rarer than by chance its author lets things touch unmeant
     coincidences: Coincidences = "meant"

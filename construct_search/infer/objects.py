@@ -17,6 +17,7 @@ SAME_POINT = 4.0
 LEAST_TOLERANCE, MOST_TOLERANCE = 12.0, 300.0
 CARELESS = Accuracy(3.0, -3.0)  # a goal that was worked out from numbers already rounded
 USUAL_TOLERANCE = 1e-3  # of the figure's size
+BAR = 25.0  # half a picture's: numbers are precise enough to leave few near fits
 END = 0.8  # the prominence of an end that is no point of the problem
 
 
@@ -71,7 +72,7 @@ class _Builder:
     def diagram(self) -> Diagram:
         careless = CARELESS._replace(error=CARELESS.error * self.error)
         accuracies = Accuracy(0, 0), careless
-        return Diagram(tuple(self.items), accuracies, 0, self.tolerance)
+        return Diagram(tuple(self.items), accuracies, 0, self.tolerance, highest_bar=BAR)
 
 
 def diagrams_of(problem: Problem, rounding: Rounding) -> Iterator[Diagram]:

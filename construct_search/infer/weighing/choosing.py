@@ -31,7 +31,7 @@ SAME_SHIFT = 0.15  # of the error: how closely they then agree
 WORST_JOINT = -3.0  # one badly measured end says only so much about the drawing's accuracy
 # A relation must be this many times likelier than chance. A sharp figure offers many more
 # near fits than a blurred one, so the bar rises with the number of places it can tell apart.
-LOWEST_BAR, HIGHEST_BAR, PLACES_PER_BAR = 3.0, 50.0, 250.0
+LOWEST_BAR, PLACES_PER_BAR = 3.0, 250.0
 
 
 def log_sum(values: np.ndarray, axis: int = 0) -> np.ndarray:
@@ -134,7 +134,8 @@ class Chooser:
 
     @cached_property
     def bars(self) -> Odds:
-        return np.log(np.clip(SPAN / self.layout.errors / PLACES_PER_BAR, LOWEST_BAR, HIGHEST_BAR))
+        places = SPAN / self.layout.errors
+        return np.log(np.clip(places / PLACES_PER_BAR, LOWEST_BAR, self.layout.diagram.highest_bar))
 
     def _turn(self, belief: Belief, odds: Odds, live: np.ndarray) -> Turn:
         scores = self._candidates.scores(belief, live)
