@@ -19,7 +19,7 @@ from construct_search.infer.weighing.evidence import (
     account_of,
 )
 
-UNSEEN = 0.1  # of the odds: a missed coincidence costs a move or two, a false one the answer
+UNSEEN = 0.02  # of the odds: a missed coincidence costs a move or two, a false one the answer
 FOUR_SIDED = 3  # the relations that make a rectangle or a rhombus
 
 
