@@ -20,6 +20,8 @@ from construct_search.verification.verdict import verify
 
 # Shares of the time: for a proof, for a first construction, and for a shorter one.
 PROOF_SHARE, FIRST_SHARE, SHORTER_SHARE = 3.0, 6.0, 0.7
+# The work between two pauses. The algebra pauses far more often than the other strategies.
+PROOF_TURN, FORMULA_TURN = 0.0001, 0.001
 SHORT = 40  # moves; formulas and translations hardly ever take fewer
 ENDINGS = 2  # that are verified, for one beginning
 PLANNER_ROUNDS = 60  # with both tools, for something to translate
@@ -53,6 +55,7 @@ def refuting(incumbent: Incumbent) -> Strategy:
     with _within_reach():
         for proof in prove(statement):
             incumbent.proof = proof
+            incumbent.work += PROOF_TURN
             yield PROOF_SHARE
             if incumbent.best:
                 return
@@ -122,4 +125,5 @@ def calculating(incumbent: Incumbent) -> Strategy:
     else:  # a short translation is believed for bare coordinates too
         work = _by_translation(incumbent)
     while incumbent.bound >= SHORT and next(work, True) is None:
+        incumbent.work += FORMULA_TURN
         yield SHORTER_SHARE if incumbent.best else FIRST_SHARE
