@@ -21,7 +21,7 @@ from construct_search.verification.verdict import verify
 # Shares of the time: for a proof, for a first construction, and for a shorter one.
 PROOF_SHARE, FIRST_SHARE, SHORTER_SHARE = 3.0, 6.0, 0.7
 # The work between two pauses. The algebra pauses far more often than the other strategies.
-PROOF_TURN, FORMULA_TURN = 0.0001, 0.001
+PROOF_TURN, FORMULA_TURN = 0.0001, 0.0005
 SHORT = 40  # moves; formulas and translations hardly ever take fewer
 ENDINGS = 2  # that are verified, for one beginning
 PLANNER_ROUNDS = 60  # with both tools, for something to translate
