@@ -19,7 +19,9 @@ from construct_search.infer.weighing.evidence import (
     account_of,
 )
 
-UNSEEN = 0.02  # of the odds: a missed coincidence costs a move or two, a false one the answer
+# What is left of a hidden coincidence's odds. A missed one costs a move or two, and a false one
+# the answer, so it is least where they are assumed whether or not the goal needs them.
+UNSEEN = {"meant": 0.02, "if needed": 0.1, "chance": 0.1}
 FOUR_SIDED = 3  # the relations that make a rectangle or a rhombus
 
 
@@ -54,8 +56,9 @@ class Givens:
         self._belief = belief_on(layout, self.start, self.movable)
         shown = [k for k, thing in enumerate(layout.items) if thing.is_known]
         scene = Scene(layout, shown, self.start.vector, self._belief.play)
+        unseen = UNSEEN[layout.diagram.coincidences]
         self._candidates = [
-            r._replace(odds=UNSEEN * r.odds) if r.salience == Salience.HIDDEN else r
+            r._replace(odds=unseen * r.odds) if r.salience == Salience.HIDDEN else r
             for r in candidates(scene)
         ]
         self._candidates += _of_givens(layout, marked(layout.diagram))
