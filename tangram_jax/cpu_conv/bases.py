@@ -3,10 +3,11 @@
 import functools
 from typing import NamedTuple
 
-import jax
 import jax.numpy as jnp
 import numpy as np
 from jaxtyping import Array
+
+from tangram_jax.cpu_conv.linear import Map, linear
 
 WINOGRAD_NODES = (0, 1, -1, 2, -0.5, 0.5, -2)
 
@@ -58,12 +59,12 @@ def basis_for(tile: int, size: int) -> _Basis:
 
 def _product(matrix: np.ndarray, values: Array) -> Array:
     """XLA's faster products refuse a transposed matrix, so the gradient's is transposed here."""
-    product = jax.custom_vjp(lambda values: jnp.asarray(matrix, values.dtype) @ values)
-    product.defvjp(
-        lambda values: (product(values), None),
-        lambda _, gradients: (_product(matrix.swapaxes(-1, -2), gradients),),
-    )
-    return product(values)
+
+    def times(matrix: np.ndarray) -> Map:
+        return lambda values: jnp.asarray(matrix, values.dtype) @ values
+
+    shape = *matrix.shape[:-1], values.shape[-1]
+    return linear(values, times(matrix), times(matrix.swapaxes(-1, -2)), shape)
 
 
 def transformed(chain: tuple[np.ndarray, ...], values: Array) -> Array:

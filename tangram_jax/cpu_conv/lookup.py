@@ -14,6 +14,8 @@ import numpy as np
 from jax import lax
 from jaxtyping import Array, Float, Int
 
+from tangram_jax.cpu_conv.linear import linear
+
 Pixels = Float[Array, "outer batch inner channels"]
 Table = Int[np.ndarray, "outer inner"]  # each pixel's source, as a flat place in one example
 NOWHERE = -1  # in a table: the pixel is zero
@@ -67,9 +69,9 @@ def look_up(pixels: Pixels, table: Table) -> Pixels:
     if inner % 2 == 0 and _moves_pairs(table):  # longer runs are read faster
         pairs = look_up(pixels.reshape(outer, batch, -1, 2 * channels), table[:, ::2] // 2)
         return pairs.reshape(len(table), batch, -1, channels)
-    forward = jax.custom_vjp(lambda pixels: _sum_of_reads(pixels, table[None]))
-    forward.defvjp(
-        lambda pixels: (forward(pixels), None),
-        lambda _, gradients: (_sum_of_reads(gradients, _inverses(table, (outer, inner))),),
+    return linear(
+        pixels,
+        lambda pixels: _sum_of_reads(pixels, table[None]),
+        lambda gradients: _sum_of_reads(gradients, _inverses(table, (outer, inner))),
+        (len(table), batch, table.shape[1], channels),
     )
-    return forward(pixels)

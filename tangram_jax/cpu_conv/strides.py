@@ -55,6 +55,9 @@ def _in_runs(maps: Maps, kernel: Kernel) -> Maps:
 
 def by_products(maps: Maps, kernel: Kernel, resample: Resample) -> Maps:
     """The same values as matrix products. XLA's CPU gradient of a stride is 35 times slower."""
+    if maps.dtype.itemsize < 4:  # the transforms would magnify the rounding of half precision
+        wide = by_products(maps.astype(jnp.float32), kernel.astype(jnp.float32), resample)
+        return wide.astype(maps.dtype)
     if resample != "same":
         return _down(maps, kernel) if resample == "down" else _up(maps, kernel)
     if maps.shape[-1] == 1:

@@ -28,6 +28,8 @@ def by_lax(maps: Maps, kernel: Kernel, resample: Resample) -> Maps:
 
 
 def _convolved(maps: Maps, kernel: Kernel, resample: Resample) -> Maps:
+    if jax.default_backend() != "cpu":  # tracing the CPU's method takes seconds
+        return by_lax(maps, kernel, resample)
     cpu, other = (functools.partial(f, resample=resample) for f in (by_products, by_lax))
     mesh = jax.sharding.get_abstract_mesh()
     if mesh.size > 1:  # among tiles, XLA loses track of whose examples are whose
@@ -61,6 +63,7 @@ class Convolution(nn.Module):
         ends = np.cumsum([part.shape[-1] for part in parts])
         kernel = self.param("kernel", self.kernel_init, (*[self.size] * 2, ends[-1], self.features))
         total = self.param("bias", nn.initializers.zeros, (self.features,))
+        kernel, total = kernel.astype(parts[-1].dtype), total.astype(parts[-1].dtype)
         for part, share in zip(parts, jnp.split(kernel, ends[:-1], 2), strict=True):
             if part.shape[1] == parts[-1].shape[1]:
                 total += _convolved(part, share, self.resample)
@@ -80,13 +83,14 @@ class BatchNorm(nn.Module):
         running_mean = self.variable("batch_stats", "mean", jnp.zeros, shape)
         running_variance = self.variable("batch_stats", "var", jnp.ones, shape)
         mean, variance = running_mean.value, running_variance.value
+        dtype, maps = maps.dtype, maps.astype(jnp.promote_types(maps.dtype, jnp.float32))
         if train:
             mean = maps.mean((0, 1, 2))
             variance = jnp.maximum((maps * maps).mean((0, 1, 2)) - mean**2, 0)
             for running, now in ((running_mean, mean), (running_variance, variance)):
                 running.value = MOMENTUM * running.value + (1 - MOMENTUM) * now
         gain = scale * jax.lax.rsqrt(variance + EPSILON)
-        return maps * gain + (bias - mean * gain)
+        return (maps * gain + (bias - mean * gain)).astype(dtype)
 
 
 def dropout(key: Array, maps: Maps) -> Maps:

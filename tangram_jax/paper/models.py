@@ -65,17 +65,17 @@ class Autoencoder(nn.Module):
         skips.pop()
         divergence = jnp.zeros(())
         if self.variational:
-            mean, log_variance = nn.Dense(LATENT)(maps), nn.Dense(LATENT)(maps)
+            mean, log_variance = (nn.Dense(LATENT, dtype=jnp.float32)(maps) for _ in range(2))
             divergence = (mean**2 + jnp.exp(log_variance) - 1 - log_variance).sum() / (
                 2 * len(maps)
             )
             noise = jax.random.normal(self.make_rng("noise"), mean.shape) if train else 0
-            maps = mean + noise * jnp.exp(log_variance / 2)
+            maps = (mean + noise * jnp.exp(log_variance / 2)).astype(maps.dtype)
         parts = [maps]
         for level, size in enumerate(DECODER_KERNELS[-levels:]):
             maps = _Block(channels, size, "up", level > 0)(jnp.concatenate(parts, -1), train)
             parts = [maps, skips.pop()]
-        logits = BatchNorm()(Convolution(1, 1)(*parts), train)
+        logits = BatchNorm()(Convolution(1, 1)(*parts).astype(jnp.float32), train)
         return Drawn(nn.softplus(SHARPNESS * logits) / SHARPNESS, divergence)
 
 
@@ -100,7 +100,7 @@ class UNet(nn.Module):
         maps = twice(512, maps, normalise=False)
         for channels in (256, 128, 64):
             maps = twice(channels, maps, skips.pop())
-        return Drawn(nn.sigmoid(Convolution(1, 1)(maps)), jnp.zeros(()))
+        return Drawn(nn.sigmoid(Convolution(1, 1)(maps).astype(jnp.float32)), jnp.zeros(()))
 
 
 class Discriminator(nn.Module):
@@ -116,7 +116,7 @@ class Discriminator(nn.Module):
             resample: Resample = "down" if level < 6 else "same"
             maps = Convolution(_scaled(channels, self.width), 4, resample, init)(maps)
             maps = nn.leaky_relu(BatchNorm()(maps, train) if level else maps, LEAK)
-        return Convolution(1, 4, kernel_init=init)(maps)
+        return Convolution(1, 4, kernel_init=init)(maps).astype(jnp.float32)
 
 
 def paper_parameter_counts() -> dict[str, tuple[int, int]]:

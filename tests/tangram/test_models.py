@@ -39,6 +39,25 @@ def test_the_fast_convolution_has_lax_values_and_gradients(shape, size, resample
         assert np.abs(ours - theirs).max() < 1e-4 * np.abs(theirs).max()
 
 
+def test_the_fast_convolution_has_forward_derivatives_and_can_be_mapped():
+    maps, kernel = (np.float32(rng.normal(size=s)) for s in ((2, 2, 32, 32, 24), (3, 3, 24, 16)))
+
+    def derivatives(convolve):
+        def along(maps):
+            return jax.jvp(lambda m, k: convolve(m, k, "same"), (maps, kernel), (maps**2, -kernel))
+
+        return jax.jit(jax.vmap(along))(maps)[1]
+
+    assert np.allclose(derivatives(by_products), derivatives(by_lax), atol=0.02)
+
+
+def test_another_back_end_traces_only_xlas_convolution(monkeypatch):
+    monkeypatch.setattr(jax, "default_backend", lambda: "gpu")
+    maps = np.ones((1, 16, 16, 8), np.float32)
+    traced = str(jax.make_jaxpr(Convolution(8, 3).init_with_output)(jax.random.key(0), maps))
+    assert "conv_general_dilated" in traced and "dot_general" not in traced
+
+
 def test_parts_are_convolved_as_if_enlarged_and_joined():
     coarse, fine = (np.float32(rng.normal(size=(2, n, n, 16))) for n in (12, 24))
     layer = Convolution(16, 3)
