@@ -9,12 +9,12 @@ import io
 import sys
 from pathlib import Path
 
-from absl import app, flags, logging
+import launching
+from absl import app, flags
 
 from puzzle_io import InputError
-from puzzle_io.cache import keep_compiled_programs
-from puzzle_io.machine import keep_one_scratch_space
 from puzzle_io.outputs import Files, Outputs
+from tangram_jax.training.config import Config
 
 NAME = flags.DEFINE_string("name", None, "Of the file to write.", required=True)
 RUNS = flags.DEFINE_list("runs", None, "Each as MODEL/LOSS or MODEL/LOSS/C.", required=True)
@@ -23,41 +23,47 @@ REPORT = flags.DEFINE_enum(
 )
 PRESET = flags.DEFINE_enum("preset", "small", ["small", "paper"], "`paper` needs an accelerator.")
 SEEDS = flags.DEFINE_integer("seeds", 1, "Repeats of each run, for the spread.", lower_bound=1)
+BATCH = flags.DEFINE_integer(
+    "batch", Config.batch, "Examples in a step, over all devices; the epochs stay.", lower_bound=1
+)
 MANUAL_DIR = flags.DEFINE_string("manual_dir", None, "Pairs to use instead of generated ones.")
 DATA_DIR = flags.DEFINE_string("data_dir", None, "TFDS's data folder.")
 WORKDIR = flags.DEFINE_string("workdir", "runs", "Runs and results go in a folder under this.")
+flags.adopt_module_key_flags(launching)
 
 
-def _reproduce() -> str:
+def _reproduce(writes: bool) -> None:
     from tangram_jax.data.loading import prepared
     from tangram_jax.paper import reports, runs
 
     dataset = "imported" if MANUAL_DIR.value else "paper"
     builder = prepared(dataset, DATA_DIR.value, MANUAL_DIR.value)
     source = Path(MANUAL_DIR.value).resolve().name if MANUAL_DIR.value else "generated"
-    root = Path(WORKDIR.value) / f"{PRESET.value}-{source}"
+    batch = f"-batch{BATCH.value}" if BATCH.value != Config.batch else ""
+    root = Path(WORKDIR.value) / f"{PRESET.value}-{source}{batch}"
     results = [
         [
-            runs.tested(runs.config_of(run, PRESET.value, dataset, seed), builder, root)
+            runs.tested(
+                runs.config_of(run, PRESET.value, dataset, seed, BATCH.value), builder, root
+            )
             for seed in range(SEEDS.value)
         ]
         for run in RUNS.value
     ]
+    if not writes:
+        return
     if REPORT.value == "table":
         print(text := reports.table(results))
         files: Files = {"{}.md": text}
     else:
         reports.FIGURES[REPORT.value](results).savefig(picture := io.BytesIO(), format="png")
         files = {"{}.png": picture.getvalue()}
-    return Outputs(root, "report").save(NAME.value, files).written[0]
+    print("wrote", *Outputs(root, "report").save(NAME.value, files).written)
 
 
-def main(_: list[str]) -> None:
-    logging.set_verbosity(logging.ERROR)
-    keep_one_scratch_space()
-    keep_compiled_programs()
+def main(argv: list[str]) -> None:
     try:
-        print(f"wrote {_reproduce()}")
+        _reproduce(writes=launching.start(argv))
     except InputError as error:
         sys.exit(str(error))
 

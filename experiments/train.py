@@ -2,6 +2,7 @@
 
     python experiments/train.py --model=cae --loss=wmae --workdir=runs/cae
     python experiments/train.py --flagfile=experiments/configs/placer.flags
+    python experiments/train.py --sweep=learning_rate=1e-4,1e-3 --sweep=seed=0,1,2
 
 On several hosts, run it on each with --coordinator, --processes and --process_id.
 """
@@ -10,12 +11,12 @@ import dataclasses
 import sys
 from pathlib import Path
 
-from absl import app, flags, logging
+import launching
+from absl import app, flags
 
 from puzzle_io import InputError
-from puzzle_io.cache import keep_compiled_programs
-from puzzle_io.machine import keep_one_scratch_space
 from tangram_jax.training.config import Config, check_workdir
+from tangram_jax.training.sweeps import Setting, short, swept
 
 FLAGS = flags.FLAGS
 _DEFINERS = {
@@ -30,41 +31,61 @@ flags.DEFINE_string("workdir", None, "For checkpoints and metrics. Default: runs
 flags.DEFINE_string("data_dir", None, "TFDS's data folder.")
 flags.DEFINE_string("manual_dir", None, "The pairs for --dataset=imported.")
 flags.DEFINE_integer("save_every", 200, "Steps between checkpoints.", lower_bound=1)
-flags.DEFINE_string("coordinator", None, "HOST:PORT of process 0, or `auto` on a TPU pod or Slurm.")
-flags.DEFINE_integer("processes", None, "How many hosts take part.")
-flags.DEFINE_integer("process_id", None, "Which of them this is.")
+flags.DEFINE_multi_string("sweep", [], "FLAG=A,B,... trains each, in a folder under --workdir.")
+flags.DEFINE_integer("profile", 0, "Steps to trace for TensorBoard's profiler.", lower_bound=0)
+flags.adopt_module_key_flags(launching)
 
 
-def main(argv: list[str]) -> int:
-    if len(argv) > 1:
-        raise app.UsageError(f"unexpected {argv[1]!r}", exitcode=2)
-    logging.set_verbosity(logging.ERROR)  # orbax says a great deal at the usual level
-    keep_one_scratch_space()
-    import jax
+def _axes(options: list[str]) -> dict[str, list[Setting]]:
+    axes: dict[str, list[Setting]] = {}
+    for sweep in FLAGS.sweep:
+        name, _, values = sweep.partition("=")
+        if name not in options:
+            raise InputError(f"cannot sweep {name!r}; expected one of {', '.join(options)}")
+        try:
+            axes.setdefault(name, []).extend(map(FLAGS[name].parser.parse, values.split(",")))
+        except ValueError:
+            raise InputError(f"--sweep={sweep} holds a value that --{name} cannot take") from None
+    return axes
 
+
+def _runs() -> dict[Path, Config]:
+    """Every run, checked before the first one starts."""
+    base = {option.name: FLAGS[option.name].value for option in dataclasses.fields(Config)}
+    root = Path(FLAGS.workdir or f"runs/{short(FLAGS.model)}-{short(FLAGS.loss)}")
+    runs = {root / name: config for name, config in swept(base, _axes(list(base))).items()}
+    for workdir, config in runs.items():
+        check_workdir(workdir, config)
+    return runs
+
+
+def _train(workdir: Path, config: Config) -> bool:
+    """Whether the run stayed finite. One that diverges doesn't end a sweep."""
     from tangram_jax.data.loading import load_arrays, prepared
     from tangram_jax.tasks import task_for
     from tangram_jax.training.loop import Diverged, train
 
-    keep_compiled_programs()
-    if FLAGS.coordinator:
-        address = None if FLAGS.coordinator == "auto" else FLAGS.coordinator
-        jax.distributed.initialize(address, FLAGS.processes, FLAGS.process_id)
+    task = task_for(config)
+    builder = prepared(config.dataset, FLAGS.data_dir, FLAGS.manual_dir)
+    examples, validation = (load_arrays(builder, s, config.size) for s in ("train", "validation"))
     try:
-        config = Config(**{o.name: getattr(FLAGS, o.name) for o in dataclasses.fields(Config)})
-        workdir = Path(FLAGS.workdir or f"runs/{config.model}-{config.loss}")
-        check_workdir(workdir, config)
-        builder = prepared(config.dataset, FLAGS.data_dir, FLAGS.manual_dir)
-        examples, validation = (
-            load_arrays(builder, s, config.size) for s in ("train", "validation")
-        )
-        _, history = train(task_for(config), workdir, examples, validation, FLAGS.save_every)
-    except (InputError, Diverged) as error:
-        print(error, file=sys.stderr)
-        return 2 if isinstance(error, InputError) else 1
+        _, history = train(task, workdir, examples, validation, FLAGS.save_every, FLAGS.profile)
+    except Diverged as error:
+        print(f"{workdir}: {error}", file=sys.stderr)
+        return False
     print(", ".join(f"{name} {value:.5g}" for name, value in history[-1].items()))
-    print(f"checkpoints and TensorBoard metrics are in {workdir}")
-    return 0
+    print(f"checkpoints and TensorBoard metrics are in {workdir}", flush=True)
+    return True
+
+
+def main(argv: list[str]) -> int:
+    launching.start(argv)
+    try:
+        finished = [_train(workdir, config) for workdir, config in _runs().items()]
+    except InputError as error:
+        print(error, file=sys.stderr)
+        return 2
+    return 0 if all(finished) else 1
 
 
 if __name__ == "__main__":

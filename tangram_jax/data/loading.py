@@ -42,6 +42,11 @@ def prepared(config: str, data_dir: str | None = None, manual_dir: str | None = 
     return builder
 
 
+def reduced(picture: np.ndarray, size: int) -> np.ndarray:
+    """A picture of one channel, averaged down to `size` each way."""
+    return cv2.resize(picture, (size, size), interpolation=cv2.INTER_AREA)[..., None]
+
+
 def load_arrays(builder: Tangram, split: str, size: int = pairs.SIZE) -> dict[str, np.ndarray]:
     """What training needs of a split, stacked, with pictures averaged down to `size`."""
     if split not in builder.info.splits:
@@ -57,17 +62,14 @@ def load_arrays(builder: Tangram, split: str, size: int = pairs.SIZE) -> dict[st
         e for k in rows[::_READ_AT_ONCE] for e in source.__getitems__(rows[k : k + _READ_AT_ONCE])
     )
 
-    def array_of(name: str, value: np.ndarray) -> np.ndarray:
-        if name in placer_examples.SHAPES:
-            return value
-        return cv2.resize(value, (size, size), interpolation=cv2.INTER_AREA)[..., None]
-
     arrays = {}
     for row, example in enumerate(
         tqdm(examples, f"reading {split}", len(rows), disable=None, leave=False)
     ):
         for name in names:
-            value = array_of(name, example[name])
+            value = (
+                example[name] if name in placer_examples.SHAPES else reduced(example[name], size)
+            )
             if not row:
                 arrays[name] = np.empty((len(source), *value.shape), value.dtype)
             arrays[name][row] = value

@@ -13,6 +13,7 @@ from tangram_jax.geometry.pieces import AREAS, SET, TOTAL_AREA
 from tangram_jax.geometry.raster import Mask
 
 TONES = (15, 127)  # a cut may be only slightly dark, or a piece only slightly light
+FAINT_CUT = 191  # halving a picture may spread a cut over two pixels, each half dark
 SPECK = 0.01
 ON_PATTERN, FILLED = 0.97, 0.72
 LEEWAY = np.log([1.35, 1.35, 1.07])
@@ -45,8 +46,11 @@ def _is_seven_pieces(light: Mask) -> bool:
 
 
 def is_readable(pattern: Mask, picture: Mask) -> bool:
-    """Both are light on black, and of one size."""
-    for tone in TONES:
+    """Both are light on black. A picture that is smaller than its pattern is enlarged."""
+    tones: tuple[int, ...] = TONES
+    if picture.shape != pattern.shape:
+        picture, tones = cv2.resize(picture, pattern.shape[::-1]), (*TONES, FAINT_CUT)
+    for tone in tones:
         light = (picture > tone).view(np.uint8)
         shared = np.count_nonzero(light & (pattern > 127))
         if shared >= max(ON_PATTERN * light.sum(), FILLED * np.count_nonzero(pattern > 127)):

@@ -7,13 +7,25 @@ import numpy as np
 from matplotlib.figure import Figure
 from scipy.ndimage import minimum_filter
 
-from tangram_jax.paper.runs import Tested
+from tangram_jax.paper.evaluation import Tested
 
 Runs = Sequence[Sequence[Tested]]
 SHOWN = 15  # inferences in a grid, as in the paper
 LIGHT = 0.5
 WHOLLY_INSIDE = 0.99  # a pattern's pixel that no edge passes through
 RIM_SHARE = 128  # a figure's rim is one part in this many of the picture
+# The heading and the decimals of each figure of a summary.
+COLUMNS = {
+    "mse": ("MSE", 4),
+    "ssim": ("1 − SSIM", 4),
+    "wmae": ("WMAE", 4),
+    "cuts_missed": ("Cuts missed", 2),
+    "extra_cuts": ("Extra cuts", 2),
+    "readable": ("Readable", 2),
+    "ceiling": ("Truth readable", 2),
+    "valid": ("Valid poses", 2),
+    "milliseconds": ("Inference, ms", 1),
+}
 
 
 def _with_spread(values: Sequence[float], digits: int) -> str:
@@ -31,23 +43,29 @@ def cut_errors(run: Tested) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     return cuts, cuts & is_light, inside & ~cuts & ~is_light
 
 
-def table(runs: Runs) -> str:
-    """Tables 1 to 3: every metric on the test split, with its spread over seeds."""
-    rows = [
-        "Run | MSE | 1 − SSIM | WMAE | Cuts missed | Extra cuts | Readable | Inference, ms",
-        "--- |" + " ---: |" * 6 + " ---:",
-    ]
-    for repeats in runs:
-        cells = [
-            _with_spread([run.scores[k].mean() for run in repeats], 4)
-            for k in ("mse", "ssim", "wmae")
-        ]
-        errors = np.array([[mask.sum() for mask in cut_errors(run)] for run in repeats])
-        cells += [_with_spread(errors[:, k] / errors[:, 0], 2) for k in (1, 2)]
-        cells.append(_with_spread([run.scores["readable"].mean() for run in repeats], 2))
-        cells.append(_with_spread([run.milliseconds for run in repeats], 1))
-        rows.append(" | ".join([repeats[0].name, *cells]))
-    return "".join(f"| {row} |\n" for row in rows)
+def summary(run: Tested) -> dict[str, float]:
+    """The means over a split. Errors in cuts are left out where no true cut shows."""
+    figures = {name: float(values.mean()) for name, values in run.scores.items()}
+    cuts, missed, extra = (int(mask.sum()) for mask in cut_errors(run))
+    if cuts:
+        figures |= {"cuts_missed": missed / cuts, "extra_cuts": extra / cuts}
+    return figures | {"milliseconds": run.milliseconds}
+
+
+def table(runs: Runs, names: Sequence[str] = ()) -> str:
+    """Tables 1 to 3: every metric, with its spread over seeds."""
+    summaries = [[summary(run) for run in repeats] for repeats in runs]
+    shown = [key for key in COLUMNS if any(key in repeats[0] for repeats in summaries)]
+    rows = [["Run", *(COLUMNS[key][0] for key in shown)], ["---", *["---:"] * len(shown)]]
+    for name, repeats in zip(names or [r[0].name for r in runs], summaries, strict=True):
+        cells = (
+            _with_spread([one[key] for one in repeats], COLUMNS[key][1])
+            if key in repeats[0]
+            else ""
+            for key in shown
+        )
+        rows.append([name, *cells])
+    return "".join(f"| {' | '.join(row)} |\n" for row in rows)
 
 
 def curves(runs: Runs) -> Figure:

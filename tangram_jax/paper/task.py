@@ -9,12 +9,16 @@ import jax.numpy as jnp
 import optax
 from jaxtyping import Array
 
+from puzzle_io import InputError
 from tangram_jax import losses
 from tangram_jax.paper.models import Autoencoder, Discriminator, Drawn, Images, UNet
-from tangram_jax.training.config import LOSSES, Config
+from tangram_jax.paper.plugins import own_callable, own_model
+from tangram_jax.training.config import LOSSES, Config, is_reference
 from tangram_jax.training.task import Batch, Loss, Metrics, Task, Tree, schedule
 
 ADAM_MOMENTUM = 0.5  # as is usual for GANs, which oscillate with more
+PENALISED = ("cae", "vae", "vae_gan")  # the models whose kernels carry the L2 penalty
+RANDOM_STREAMS = ("noise", "dropout")
 
 
 def augment(key: Array, pattern: Images, solution: Images, noise: float) -> tuple[Images, Images]:
@@ -32,16 +36,55 @@ def augment(key: Array, pattern: Images, solution: Images, noise: float) -> tupl
 
 
 def _generator(config: Config) -> nn.Module:
+    if is_reference(config.model):
+        return own_model(config.model, config.width)
     if config.model == "unet":
         return UNet(config.width)
     return Autoencoder(config.width, variational=config.model != "cae")
 
 
+def _variables(config: Config, parameters: Tree, statistics: Tree, part: str) -> Tree:
+    """The stored weights stay in float32, where small updates are not rounded away."""
+    weights = jax.tree.map(lambda leaf: leaf.astype(config.dtype), parameters[part])
+    return {"params": weights, "batch_stats": statistics[part]}
+
+
+def _as_drawn(output: Drawn | Images, pattern: Images) -> Drawn:
+    """A model without a latent may return its pictures alone."""
+    solution, divergence = output if isinstance(output, tuple) else (output, jnp.zeros(()))
+    if solution.shape != pattern.shape:
+        raise InputError(f"the model drew the shape {solution.shape} for {pattern.shape}")
+    return Drawn(solution.astype(jnp.float32), jnp.mean(divergence))
+
+
 def draw(config: Config, parameters: Tree, statistics: Tree, pattern: Images) -> Images:
-    """The solutions that one of the paper's models draws for patterns from 0 to 1."""
-    variables = {"params": parameters["generator"], "batch_stats": statistics["generator"]}
-    drawn = cast(Drawn, _generator(config).apply(variables, pattern, False))
-    return drawn.solution.clip(0, 1)
+    """The solutions that a model draws for patterns from 0 to 1."""
+    variables = _variables(config, parameters, statistics, "generator")
+    rngs = dict.fromkeys(RANDOM_STREAMS, jax.random.key(config.seed))
+    output = _generator(config).apply(variables, pattern.astype(config.dtype), False, rngs=rngs)
+    return _as_drawn(cast(Drawn, output), pattern).solution.clip(0, 1)
+
+
+def _reconstruction_loss(config: Config, drawn: Images, truth: Images) -> losses.PerImage:
+    if not is_reference(config.loss):
+        return losses.dissimilarity(config.loss, drawn, truth, config.c)
+    values = own_callable(config.loss)(drawn, truth)
+    if jnp.shape(values) != (len(drawn),):
+        raise InputError(f"the loss must give one value for each picture, not {jnp.shape(values)}")
+    return values
+
+
+def _optimiser(config: Config) -> optax.GradientTransformation:
+    """Adam. Its steps are proportional to its rate, so one state serves both of a GAN's rates."""
+    adam = optax.adam(schedule(config), b1=ADAM_MOMENTUM)
+    shares = {"generator": 1, "discriminator": config.discriminator_rate / config.learning_rate}
+
+    def update(gradients: Tree, state: Tree, params: Tree = None) -> tuple[Tree, Tree]:
+        updates: Tree
+        updates, state = adam.update(gradients, state, params)
+        return {k: optax.tree.scale(shares[k], part) for k, part in updates.items()}, state
+
+    return optax.GradientTransformation(adam.init, cast(optax.TransformUpdateFn, update))
 
 
 def _kernel_penalty(parameters: Tree) -> Array:
@@ -85,30 +128,35 @@ def drawing_task(config: Config) -> Task:
         parts = {"generator": generator.init(keys[0], blank, False)}
         if is_gan:
             parts["discriminator"] = discriminator.init(keys[1], blank, blank, False)
+        if others := sorted(set(parts["generator"]) - {"params", "batch_stats"}):
+            raise InputError(f"only params and batch_stats are trained, not {', '.join(others)}")
         parameters, statistics = (
-            {k: v[kind] for k, v in parts.items()} for kind in ("params", "batch_stats")
+            {k: v.get(kind, {}) for k, v in parts.items()} for kind in ("params", "batch_stats")
         )
         return parameters, statistics
 
     def loss(parameters: Tree, statistics: Tree, batch: Batch, key: Array) -> Loss:
-        variables = {k: {"params": parameters[k], "batch_stats": statistics[k]} for k in parameters}
+        variables = {k: _variables(config, parameters, statistics, k) for k in parameters}
         data_key, model_key = jax.random.split(key)
         pattern, solution = augment(
             data_key, batch["pattern"] / 255, batch["solution"] / 255, config.noise
         )
-        (drawn, divergence), updated = generator.apply(
-            variables["generator"], pattern, True, rngs={"noise": model_key}, mutable="batch_stats"
+        pattern = pattern.astype(config.dtype)
+        rngs = dict(zip(RANDOM_STREAMS, (model_key, jax.random.fold_in(key, 2)), strict=True))
+        output, updated = generator.apply(
+            variables["generator"], pattern, True, rngs=rngs, mutable="batch_stats"
         )
-        statistics = {"generator": updated["batch_stats"]}
-        metrics = {"loss": losses.dissimilarity(config.loss, drawn, solution, config.c).mean()}
+        drawn, divergence = _as_drawn(output, pattern)
+        statistics = {"generator": updated.get("batch_stats", {})}
+        metrics = {"loss": _reconstruction_loss(config, drawn, solution).mean()}
         total = metrics["loss"] + config.kl * divergence
-        if config.model != "unet":
+        if config.model in PENALISED:
             total += config.l2 * _kernel_penalty(parameters["generator"])
         if is_gan:
+            # Unclipped, a pixel lighter than white would give a drawn picture away.
+            pair = (images.astype(config.dtype) for images in (solution, drawn.clip(0, 1)))
             metrics["adversarial"], metrics["discriminator"], statistics["discriminator"] = (
-                adversarial_losses(
-                    discriminator, variables["discriminator"], pattern, solution, drawn
-                )
+                adversarial_losses(discriminator, variables["discriminator"], pattern, *pair)
             )
             total += config.adversarial * metrics["adversarial"] + metrics["discriminator"]
         return total, (statistics, metrics)
@@ -117,6 +165,10 @@ def drawing_task(config: Config) -> Task:
         drawn = draw(config, parameters, statistics, batch["pattern"] / 255)
         truth = batch["solution"] / 255
         scores = {name: losses.dissimilarity(name, drawn, truth) for name in LOSSES}
-        return scores | {"loss": losses.dissimilarity(config.loss, drawn, truth, config.c)}
+        return scores | {"loss": _reconstruction_loss(config, drawn, truth)}
 
-    return Task(config, init, loss, score, optax.adam(schedule(config), b1=ADAM_MOMENTUM))
+    def pictures(parameters: Tree, statistics: Tree, batch: Batch) -> Array:
+        pattern, truth = batch["pattern"] / 255, batch["solution"] / 255
+        return jnp.concatenate([pattern, draw(config, parameters, statistics, pattern), truth], 1)
+
+    return Task(config, init, loss, score, _optimiser(config), pictures)

@@ -19,10 +19,10 @@ _ARRAY_HEADER = "/.zarray"
 History = list[dict[str, float]]
 
 
-def manager_for(workdir: Path, read_only: bool = False) -> ocp.CheckpointManager:
+def manager_for(workdir: Path, read_only: bool = False, kept: int = KEPT) -> ocp.CheckpointManager:
     """A checkpoint gets its final name only when whole, so a kill leaves the last one good."""
     options = ocp.CheckpointManagerOptions(
-        preservation_policy=None if read_only else ocp.checkpoint_managers.LatestN(KEPT),
+        preservation_policy=None if read_only else ocp.checkpoint_managers.LatestN(kept),
         create=not read_only,
         read_only=read_only,
         cleanup_tmp_directories=not read_only,

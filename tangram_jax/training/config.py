@@ -11,11 +11,12 @@ from puzzle_io.documents import check_version, read_json
 from puzzle_io.files import write_atomically
 from puzzle_io.outcome import naming
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # added the fields `discriminator_rate` and `dtype`
 PAPER_MODELS = ("cae", "vae", "unet", "vae_gan")
 MODELS = (*PAPER_MODELS, "placer")
 POLICY = "policy"  # for constructions; it has a launcher of its own
 LOSSES = ("mse", "ssim", "wmae")
+DTYPES = ("float32", "bfloat16")
 SIZES = (16, 32, 64, 128, 256)
 FILE, CHECKPOINTS = "config.json", "checkpoints"
 Value = TypeVar("Value")
@@ -25,12 +26,23 @@ def _option(default: Value, help: str) -> Value:
     return field(default=default, metadata={"help": help})
 
 
+def is_reference(name: str) -> bool:
+    """Whether a model or a loss is a user's own, named as `FILE.py:NAME`."""
+    return split_reference(name)[0].endswith(".py")
+
+
+def split_reference(name: str) -> tuple[str, str]:
+    """The file, which is empty for a built-in model or loss, and the name in it."""
+    file, _, name = name.rpartition(":")
+    return file, name
+
+
 @dataclass(frozen=True)
 class Config:
     """The defaults are the paper's setting, or its successor's where the paper is silent."""
 
-    model: str = _option("cae", f"One of {', '.join(MODELS)}.")
-    loss: str = _option("wmae", f"One of {', '.join(LOSSES)}.")
+    model: str = _option("cae", f"One of {', '.join(MODELS)}, or your own as FILE.py:NAME.")
+    loss: str = _option("wmae", f"One of {', '.join(LOSSES)}, or your own as FILE.py:NAME.")
     c: float = _option(5.0, "WMAE's weight on pixels that come out too light.")
     dataset: str = _option("paper", "A config of the dataset: paper, large, imported or edges.")
     size: int = _option(256, "Pixels across a picture.")
@@ -40,18 +52,23 @@ class Config:
         33_300, "Steps in all. A finished run can be given more, unless it decays."
     )
     learning_rate: float = _option(2e-4, "Of the optimiser.")
+    discriminator_rate: float = _option(2e-4, "The learning rate of the GAN's discriminator.")
     decay: bool = _option(False, "Warm the rate up, and let it fall to zero by the last step.")
     noise: float = _option(0.05, "Standard deviation of the Gaussian noise on patterns.")
     l2: float = _option(0.01 / 255, "Penalty on the autoencoders' kernels.")
     kl: float = _option(1e-4, "Weight of the VAE's KL term.")
     adversarial: float = _option(0.01, "Weight of the adversarial loss.")
     seed: int = _option(0, "Of the weights, the order of examples and the noise.")
+    dtype: str = _option("float32", "Of the activations: float32 or bfloat16.")
 
     def __post_init__(self) -> None:
-        for name, allowed in (("model", (*MODELS, POLICY)), ("loss", LOSSES), ("size", SIZES)):
+        for name, built_in in (("model", (*MODELS, POLICY)), ("loss", LOSSES)):
+            if getattr(self, name) not in built_in and not is_reference(getattr(self, name)):
+                raise InputError(f"{name} must be one of {', '.join(built_in)}, or FILE.py:NAME")
+        for name, allowed in (("size", SIZES), ("dtype", DTYPES)):
             if getattr(self, name) not in allowed:
                 raise InputError(f"{name} must be one of {', '.join(map(str, allowed))}")
-        for name in ("c", "width", "batch", "steps", "learning_rate"):
+        for name in ("c", "width", "batch", "steps", "learning_rate", "discriminator_rate"):
             if not getattr(self, name) > 0:
                 raise InputError(f"{name} must be positive")
         for name in ("noise", "l2", "kl", "adversarial", "seed"):
@@ -59,6 +76,13 @@ class Config:
                 raise InputError(f"{name} must not be negative")
         if (self.model == "placer") != (self.dataset == "edges"):
             raise InputError("the model `placer` and the dataset `edges` go together")
+        if self.dtype != "float32" and not self.draws:
+            raise InputError(f"the model `{self.model}` needs float32 for its coordinates")
+
+    @property
+    def draws(self) -> bool:
+        """Whether the model maps a pattern's pixels to a solution's."""
+        return self.model in PAPER_MODELS or is_reference(self.model)
 
 
 def read_config(workdir: Path) -> Config:

@@ -29,17 +29,19 @@ class Steps(NamedTuple):
     init: Callable[[], State]
     train: Callable[[State, Batch], tuple[State, Metrics]]
     score: Callable[[State, Batch], Metrics]
+    pictures: Callable[[Tree, Tree, Batch], Array] | None
 
 
-def sharding(*axes: str) -> NamedSharding:
-    """Over all the devices of all hosts: split along "batch", or with no axis, copied."""
-    return NamedSharding(Mesh(jax.devices(), ("batch",)), PartitionSpec(*axes))
+def sharding(*axes: str, devices: int | None = None) -> NamedSharding:
+    """Over so many devices, or all of all hosts: split along "batch", or with no axis, copied."""
+    return NamedSharding(Mesh(jax.devices()[:devices], ("batch",)), PartitionSpec(*axes))
 
 
-def steps_for(task: Task) -> Steps:
+def steps_for(task: Task, devices: int | None = None) -> Steps:
     """Each step draws its noise from the seed and its own number, so a resumed run repeats it."""
     config = task.config
-    jit = functools.partial(jax.jit, out_shardings=sharding())
+    copied = sharding(devices=devices)
+    jit = functools.partial(jax.jit, out_shardings=copied)
 
     def init() -> State:
         parameters, statistics = task.init(jax.random.key(config.seed))
@@ -48,7 +50,7 @@ def steps_for(task: Task) -> Steps:
     def train(state: State, batch: Batch) -> tuple[State, Metrics]:
         key = jax.random.fold_in(jax.random.key(config.seed + 1), state.step)
         gradient = jax.grad(task.loss, has_aux=True)
-        with jax.sharding.use_abstract_mesh(sharding().mesh.abstract_mesh):
+        with jax.sharding.use_abstract_mesh(copied.mesh.abstract_mesh):
             gradients, (statistics, metrics) = gradient(
                 state.parameters, state.statistics, batch, key
             )
@@ -59,7 +61,13 @@ def steps_for(task: Task) -> Steps:
     def score(state: State, batch: Batch) -> Metrics:
         return task.score(state.parameters, state.statistics, batch)
 
-    return Steps(jit(init), jit(train, donate_argnums=0), jit(score))
+    pictures = jit(task.pictures) if task.pictures else None
+    return Steps(jit(init), jit(train, donate_argnums=0), jit(score), pictures)
+
+
+def example_count(arrays: Arrays) -> int:
+    """The length that all the arrays share."""
+    return len(next(iter(arrays.values())))
 
 
 def on_devices(arrays: Arrays, rows: np.ndarray) -> Batch:
@@ -92,7 +100,7 @@ def rows_at(config: Config, step: int, count: int) -> np.ndarray:
 
 def mean_scores(steps: Steps, state: State, arrays: Arrays, batch: int) -> dict[str, float]:
     """Each metric's mean over all of `arrays`."""
-    count = len(next(iter(arrays.values())))
+    count = example_count(arrays)
     rows = np.arange(-(-count // batch) * batch).reshape(-1, batch) % count
     parts = jax.device_get([steps.score(state, on_devices(arrays, some)) for some in rows])
     return {

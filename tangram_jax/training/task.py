@@ -22,6 +22,7 @@ class Task(NamedTuple):
     loss: Callable[[Tree, Tree, Batch, Array], Loss]  # of parameters, statistics, batch and key
     score: Callable[[Tree, Tree, Batch], Metrics]  # a value for each example
     optimiser: optax.GradientTransformation
+    pictures: Callable[[Tree, Tree, Batch], Array] | None = None  # [batch, height, width, 1]
 
 
 def schedule(config: Config) -> optax.ScalarOrSchedule:

@@ -10,7 +10,7 @@ from PIL import Image
 import tangram_jax
 from tangram_jax import InputError, generate, silhouette_of
 from tangram_jax.data import load_arrays
-from tangram_jax.data.loading import prepared
+from tangram_jax.data.loading import prepared, reduced
 from tangram_jax.data.pairs import draw_pair
 from tangram_jax.generator import HABITS, distinct_figures, fingerprint
 from tangram_jax.geometry.convex import outlines_of
@@ -58,6 +58,9 @@ def test_the_default_dataset_has_the_papers_size_and_look(tmp_path):
     }
     for example in splits["test"]:
         assert is_readable(example["pattern"][..., 0], example["solution"][..., 0])
+        half = {name: reduced(example[name], 128)[..., 0] for name in ("pattern", "solution")}
+        assert is_readable(example["pattern"][..., 0], half["solution"])
+        assert not is_readable(example["pattern"][..., 0], half["pattern"])
         assert not is_readable(example["pattern"][..., 0], example["pattern"][..., 0])
         assert (example["masks"].max(0) * 255 == example["pattern"][..., 0]).all()
         centres = [np.argwhere(mask).mean(0)[::-1] + 0.5 for mask in example["masks"]]
@@ -134,3 +137,12 @@ def test_the_shipped_network_draws_readable_pictures_of_new_figures():
     assert (
         sum(is_readable(255 - pattern, tangram_jax.predict(pattern)) for pattern in patterns) >= 25
     )
+
+
+def test_diagrams_replace_only_diagrams(run, tmp_path):
+    command = "datasets/write_diagrams.py", "--out=out", "--count=1", "--test_count=1"
+    assert [run(*command).returncode for _ in range(2)] == [0, 0]
+    mine = tmp_path / "out/train-primitives.json"
+    mine.write_text("{}")
+    assert "holds other files" in run(*command).stderr
+    assert mine.read_text() == "{}"

@@ -3,6 +3,7 @@
 The archive is as that release left it, less TensorBoard's events and the writer's own path.
 """
 
+import dataclasses
 import functools
 import shutil
 from pathlib import Path
@@ -14,7 +15,8 @@ import pytest
 from tangram_jax.data import Tangram, load_arrays
 from tangram_jax.paper.task import draw
 from tangram_jax.placer.assembling import network_with
-from tangram_jax.tasks import load_run
+from tangram_jax.tasks import load_run, task_for
+from tangram_jax.training.loop import train
 
 
 @pytest.fixture
@@ -30,6 +32,16 @@ def test_a_vae_gan_draws_the_same(released):
     drawn = jax.jit(functools.partial(draw, config))(state.parameters, state.statistics, pattern)
     assert np.allclose(drawn, expected["drawn"], atol=1e-4)
     assert (state.step, [row["step"] for row in history]) == (2, [2])
+
+
+def test_a_vae_gan_resumes_with_a_rate_for_its_discriminator(released):
+    config, before, _ = load_run(released / "vae_gan")
+    config = dataclasses.replace(config, steps=3)
+    pattern = np.load(released / "expected.npz")["pattern"]
+    pairs = {"pattern": pattern, "solution": pattern}
+    after, history = train(task_for(config), released / "vae_gan", pairs, pairs)
+    assert [row["step"] for row in history] == [2, 3]
+    assert not jax.tree.all(jax.tree.map(np.array_equal, before.parameters, after.parameters))
 
 
 def test_a_placer_gives_the_same_probabilities(released):

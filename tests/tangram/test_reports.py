@@ -1,6 +1,6 @@
 import numpy as np
 
-from tangram_jax.paper import reports, runs
+from tangram_jax.paper import evaluation, reports, runs
 
 
 def trained(run, drawn):
@@ -8,7 +8,7 @@ def trained(run, drawn):
     truth[:, 4] = 0
     scores = {name: np.full(2, drawn.mean()) for name in ("mse", "ssim", "wmae", "readable")}
     history = [{"step": k, "train/loss": 1 / k, "validation/loss": 2 / k} for k in (1, 2)]
-    return runs.Tested(
+    return evaluation.Tested(
         runs.config_of(run, "small", "paper", 0),
         history,
         np.ones_like(truth),
