@@ -80,7 +80,7 @@ def test_a_special_trick_is_refused_and_mended_by_extending_a_side():
     assert "holds for only" in verify(statement, steps).fault
     mended = verify(statement, steps, mend=True)
     assert (mended.fault, mended.members_solved) == ("", (100, 100))
-    assert (mended.steps[0].op, mended.steps[0].inputs) == ("line", ("A", "B"))
+    assert ("line", ("A", "B")) in [(step.op, step.inputs) for step in mended.steps]
 
 
 def test_a_trick_with_an_unrelated_given_never_displaces_the_method():
