@@ -9,7 +9,9 @@ On several hosts, run it on each with --coordinator, --processes and --process_i
 
 import dataclasses
 import sys
+from collections.abc import Callable
 from pathlib import Path
+from typing import cast
 
 import launching
 from absl import app, flags
@@ -42,8 +44,9 @@ def _axes(options: list[str]) -> dict[str, list[Setting]]:
         name, _, values = sweep.partition("=")
         if name not in options:
             raise InputError(f"cannot sweep {name!r}; expected one of {', '.join(options)}")
+        parse = cast(Callable[[str], Setting], FLAGS[name].parser.parse)
         try:
-            axes.setdefault(name, []).extend(map(FLAGS[name].parser.parse, values.split(",")))
+            axes.setdefault(name, []).extend(map(parse, values.split(",")))
         except ValueError:
             raise InputError(f"--sweep={sweep} holds a value that --{name} cannot take") from None
     return axes
@@ -51,7 +54,7 @@ def _axes(options: list[str]) -> dict[str, list[Setting]]:
 
 def _runs() -> dict[Path, Config]:
     """Every run, checked before the first one starts."""
-    base = {option.name: FLAGS[option.name].value for option in dataclasses.fields(Config)}
+    base = {option.name: getattr(FLAGS, option.name) for option in dataclasses.fields(Config)}
     root = Path(FLAGS.workdir or f"runs/{short(FLAGS.model)}-{short(FLAGS.loss)}")
     runs = {root / name: config for name, config in swept(base, _axes(list(base))).items()}
     for workdir, config in runs.items():
