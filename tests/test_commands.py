@@ -183,3 +183,11 @@ def test_a_renderer_that_is_stopped_early_does_not_end_the_batch(run, tmp_path):
     (tmp_path / "big.pdf").write_bytes(b"%PDF-1.4\n" + bytes(20_000_000))
     result = run("tangram", "solve", "--json", "--timeout=0.001", "big.pdf", "big.pdf")
     assert [json.loads(line)["status"] for line in result.stdout.splitlines()] == ["timeout"] * 2
+
+
+def test_the_locale_does_not_change_how_a_text_is_read(run, tmp_path):
+    (tmp_path / "a.txt").write_text("goal angle ABC = 30°", "utf-8")
+    ascii_only = {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}
+    result = run("construct", "solve", "--textbook", "--guide", "a.txt", env=ascii_only)
+    assert (result.returncode, result.stderr) == (0, "")
+    assert "30°" in (tmp_path / "out/a.html").read_text("utf-8")

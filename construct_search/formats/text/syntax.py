@@ -70,7 +70,7 @@ def predicate_node(sign: lark.Token, value: lark.Tree) -> lark.Tree:
 
 @functools.cache
 def _parser() -> lark.Lark:
-    grammar = (resources.files("construct_search.formats.text") / "grammar.lark").read_text()
+    grammar = (resources.files("construct_search.formats.text") / "grammar.lark").read_text("utf-8")
     return lark.Lark(grammar, parser="lalr", propagate_positions=True)
 
 
