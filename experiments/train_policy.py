@@ -32,7 +32,7 @@ from tangram_jax.training.config import Config, check_workdir, read_config
 from tangram_jax.training.loop import Diverged, train
 from tangram_jax.training.task import Batch, Loss, Metrics, Task, Tree, schedule
 
-BEAM_WIDTHS, GREED = (8, 64, 512), 2.5
+BEAM_WIDTHS, GREED = (16, 128), 2.5
 
 
 def policy_task(config: Config) -> Task:
@@ -89,7 +89,7 @@ def main(argv: list[str]) -> int:
     given, workdir = flags.FLAGS, Path(flags.FLAGS.workdir)
     try:
         options = {
-            name: given[name].value
+            name: getattr(given, name)
             for name in ("dataset", "width", "batch", "steps", "learning_rate", "seed")
         }
         config = Config(model="policy", decay=True, **options)
@@ -111,7 +111,7 @@ if __name__ == "__main__":
     flags.DEFINE_enum("dataset", "small", list(Constructions.builder_configs), "Its config.")
     flags.DEFINE_float("width", 1.0, "Scales the number of channels.")
     flags.DEFINE_integer("batch", 32, "Moves in a step, over all devices.")
-    flags.DEFINE_integer("steps", 1500, "Steps in all.")
+    flags.DEFINE_integer("steps", 800, "Steps in all.")
     flags.DEFINE_float("learning_rate", 5e-3, "At its peak.")
     flags.DEFINE_integer("seed", 0, "Of the weights and the order of examples.")
     flags.DEFINE_string("workdir", "runs/policy", "For checkpoints and metrics.")

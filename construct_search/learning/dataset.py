@@ -28,7 +28,7 @@ array_records.register_reader()
 @dataclasses.dataclass
 class ConstructionsConfig(tfds.core.BuilderConfig):
     sizes: tuple[int, ...] = ()  # of the splits in SPLIT_SHARES
-    walks: tuple[int, ...] = (4, 5, 6)  # the lengths of the random walks that set the goals
+    walks: tuple[int, ...] = (4, 5)  # the lengths of the random walks that set the goals
 
 
 class Constructions(tfds.core.GeneratorBasedBuilder):
@@ -37,9 +37,9 @@ class Constructions(tfds.core.GeneratorBasedBuilder):
     VERSION = tfds.core.Version("1.0.0")
     RELEASE_NOTES = {"1.0.0": "The first format."}  # noqa: RUF012
     BUILDER_CONFIGS = (
-        ConstructionsConfig("small", description="Up to 6 moves.", sizes=(2000, 100, 100)),
+        ConstructionsConfig("small", description="Up to 5 moves.", sizes=(1000, 100, 100)),
         ConstructionsConfig(
-            "large", description="Up to 7 moves.", sizes=(20_000, 500, 500), walks=(5, 6, 7)
+            "large", description="Up to 6 moves.", sizes=(20_000, 500, 500), walks=(4, 5, 6)
         ),
     )
 

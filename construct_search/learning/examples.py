@@ -19,11 +19,13 @@ from construct_search.kernel.puzzles import random_puzzle
 from construct_search.model.construction import Construction, construction_of
 from construct_search.model.problem import TOOLS, Problem
 from construct_search.model.statement import statement_of
+from construct_search.search.finding import Finding
 from construct_search.search.portfolio import search
-from puzzle_io.clock import NEVER
+from puzzle_io.clock import Deadline
 
 CAPACITY = Capacity()
 WALKS_AT_ONCE = 64
+MOST_PAUSES = 60  # of one search; a count, so that the dataset doesn't depend on the clock
 SHARES = 100  # a problem's hash falls into one of so many
 DECIMALS = 5  # of a goal that are hashed; far fewer than it has
 
@@ -120,8 +122,13 @@ def _actions(problem: Problem, construction: Construction) -> Int[np.ndarray, "m
 
 
 def _solved(problem: Problem, moves: int) -> Example | None:
-    statement = statement_of(problem)
-    finding = search(statement, NEVER, moves, free_points=0)
+    statement, deadline, pauses = statement_of(problem), Deadline(), itertools.count()
+
+    def watch(_: Finding) -> None:
+        if next(pauses) == MOST_PAUSES:
+            deadline.interrupt()
+
+    finding = search(statement, deadline, moves, free_points=0, watch=watch)
     if not finding.steps:
         return None
     construction = construction_of(statement, finding.steps)

@@ -98,7 +98,8 @@ def beam_policy(network: PointerPolicy, parameters: PyTree[Array]) -> Policy:
     """A trained network as the `policy` of `solve`. It sees a figure's earliest points only."""
 
     def likeliest(figure: Figure, targets: Targets) -> tuple[Array, Array]:
-        logits = network.apply({"params": parameters}, **inputs_of(figure, targets))
+        inputs = inputs_of(figure, targets)
+        logits = network.apply({"params": parameters}, inputs["points"], inputs["moves"])
         log_chances, indices = jax.lax.top_k(nn.log_softmax(cast(Array, logits)), CHOICES)
         return move_at(figure, indices).T, jnp.where(
             log_chances > BARRED_LOGIT / 2, log_chances, -jnp.inf

@@ -87,15 +87,16 @@ class _Beam:
         return self.spaces[0]
 
     def _advised(self, policy: Policy, level: _Level, rows: slice, batch: Batch) -> Batch:
-        figures = [
-            workspace.figure_in(self.replayed(level, row)) for row in range(len(level.roots))[rows]
-        ]
-        chosen, log_chances = policy(
-            Figure._make(map(np.stack, zip(*figures, strict=True))), self.goal.targets()
-        )
-        codes = moves.encode(*chosen.astype(np.int64).transpose(2, 0, 1))
+        some = range(len(level.roots))[rows]
+        each = [workspace.figure_in(self.replayed(level, row)) for row in some]
+        figures = Figure._make(map(np.stack, zip(*each, strict=True)))
+        chosen, log_chances = policy(figures, self.goal.targets())
+        tool, i, j = chosen.astype(np.int64).transpose(2, 0, 1)
+        is_allowed = np.array(self.goal.tools)[tool] & (i != j) & (np.minimum(i, j) >= 0)
+        is_allowed &= np.maximum(i, j) < figures.point_count[:, None]
         return batch._replace(
-            advised=np.ascontiguousarray(codes), advised_costs=-log_chances.astype(float)
+            advised=np.ascontiguousarray(moves.encode(tool, i, j) * is_allowed),
+            advised_costs=np.ascontiguousarray(np.where(is_allowed, -log_chances, np.inf), float),
         )
 
     def _expand(self, part: int, first_rows: range, batches: Sequence[Batch]) -> np.ndarray:

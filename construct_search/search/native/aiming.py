@@ -55,7 +55,9 @@ def _measure_from(w: Workspace, x: float, y: float) -> None:
 
 
 @inlined
-def _screen(w: Workspace, i: int, j: int, lines_through_i: int) -> tuple[bool, bool, bool]:
+def _screen(
+    w: Workspace, i: np.uint64, j: int, lines_through_i: np.uint32
+) -> tuple[bool, bool, bool]:
     """Whether each curve of two points seems new and seems to meet the aim, in the codes' order."""
     ux, uy, u2 = w.offsets[0, i], w.offsets[1, i], w.offsets[2, i]
     vx, vy, v2 = w.offsets[0, j], w.offsets[1, j], w.offsets[2, j]
@@ -83,7 +85,7 @@ def list_moves_through(w: Workspace, aim: Point) -> None:
             width, is_hit = np.int32(min(i - block * POINT_BLOCK, POINT_BLOCK)), False
             for lane in range(POINT_BLOCK):
                 a, b, c = _screen(w, np.uint64(i), slot(block, POINT_BLOCK, lane), lines_through_i)
-                is_hit |= (a | b | c) & (np.int32(lane) < width)
+                is_hit |= (a | b | c) & bool(np.int32(lane) < width)
             for lane in range(width if is_hit else 0):
                 hits = _screen(w, np.uint64(i), slot(block, POINT_BLOCK, lane), lines_through_i)
                 for which in range(len(hits) if hits[0] | hits[1] | hits[2] else 0):

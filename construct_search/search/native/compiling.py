@@ -3,18 +3,19 @@
 Numba optimises a function again as part of each caller, so deep calls are slow to compile.
 """
 
-from typing import cast
+from typing import Any, cast
 
 import numba
 
 from puzzle_io.native import Function
 
-OPTIONS = {"error_model": "numpy", "_nrt": False}
+# Some are missing from numba's own annotations.
+OPTIONS: Any = {"error_model": "numpy", "_nrt": False}
 
 
 def _inner(function: Function, **options: object) -> Function:
     no_entry = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
-    return cast(Function, numba.njit(**OPTIONS, **no_entry, **options)(function))
+    return cast(Function, numba.njit(**OPTIONS | no_entry | options)(function))
 
 
 def called(function: Function) -> Function:

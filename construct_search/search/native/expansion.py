@@ -69,7 +69,7 @@ class Batch(NamedTuple):
 
 
 @inlined
-def _hash(curve: Curve) -> int:
+def _hash(curve: Curve) -> np.int64:
     mix = _MIX_X * curve[0] + _MIX_Y * curve[1] + _MIX_SIZE * curve[2] + _MIX_KIND * curve[3]
     key = np.int64(abs(mix)) * _ODD  # a line's normal may point either way
     return (key ^ key >> 29) * _ODD
@@ -156,20 +156,20 @@ def expand(spaces: np.ndarray, part: int, batch: Batch, children: np.ndarray) ->
         start(w, batch.free_points, batch.roots[row])
         last = moves.NONE
         for k in range(batch.paths.shape[1]):
-            last = np.int64(batch.paths[row, k])
+            last = int(batch.paths[row, k])
             play(w, last)
         w.parent, w.identity, w.cost = row, batch.identities[row], batch.costs[row]
         w.rank = w.cost - batch.greed * _progress(w)
         need = next_need(w, batch.moves_left)
         if need == NOTHING:
-            _emit(w, np.int64(moves.NONE), 0.0, -np.inf, children)
+            _emit(w, moves.NONE, 0.0, -np.inf, children)
         if need in (NOTHING, TOO_MUCH):
             continue
         if need == ANY_MOVE and w.rank - batch.greed < w.cutoff:
             _list_moves_to_any_target(w)
         cost = 0.0 if need == GOAL_MOVE else np.log1p(w.listed_count[0])
         for k in range(min(w.listed_count[0], MAX_LISTED)):
-            _emit(w, np.int64(w.listed[0, k]), cost, cost - batch.greed, children)
+            _emit(w, int(w.listed[0, k]), cost, cost - batch.greed, children)
         if need != ANY_MOVE or w.rank >= w.cutoff:
             continue
         for k in range(batch.advised.shape[1]):

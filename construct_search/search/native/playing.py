@@ -30,6 +30,8 @@ from construct_search.search.native.workspace import (
 # Work is counted, not timed. These are about what each part takes on one core.
 NANOSECONDS_PER_CROSSING, NANOSECONDS_PER_TARGET, NANOSECONDS_PER_CHECK = 40, 15, 50
 
+Index = int | np.int64  # a literal is cast, or numba would compile the function once more for it
+
 pack, unpack = inlined(moves.pack), inlined(moves.unpack)
 
 
@@ -40,9 +42,9 @@ def blocks(count: int, size: int) -> int:
 
 
 @inlined
-def slot(block: int, size: int, lane: int) -> np.uint64:
+def slot(block: int, size: int, lane: int) -> int:
     """An index that is unsigned, so that numba adds no code for a negative one."""
-    return np.uint64(block * size + lane)
+    return np.uint64(block * size + lane)  # type: ignore[return-value]
 
 
 @inlined
@@ -143,12 +145,12 @@ def _note(earliest_two: np.ndarray, k: int, index: int) -> None:
 
 
 @inlined
-def _unless_gone(index: int, count: int) -> int:
+def _unless_gone(index: int, count: Index) -> int:
     return index if index < count else ABSENT
 
 
 @called
-def _survey(w: Workspace, old_points: int, old_curves: int) -> None:
+def _survey(w: Workspace, old_points: Index, old_curves: Index) -> None:
     """Compares the targets with the points and curves that came after the old ones."""
     w.nanoseconds += NANOSECONDS_PER_TARGET * (w.target_point_count + w.target_curve_count)
     for k in range(w.target_point_count):
