@@ -31,7 +31,7 @@ LANDMARKS, WAYLINES = 12, 4  # at most, in one run
 DEEPEST_UNGUIDED = 12  # moves, for a beam that has no construction to beat
 LENGTH_NOISE = 3  # moves, so that other plans than the shortest get a turn
 PLAN_SLACK = 3  # moves beyond the bound; pruning may save them, and the beam may use the plan
-BEAM_SHARES = 0.5, 2.0  # before and once there is something to shorten
+BEAM_SHARES = 0.5, 3.0  # before and once there is something to shorten
 PLANNER_SHARES = (6, 10, 16, 24), (0.2, 0.5, 2.0, 6.0)  # by the length of the best construction
 
 # A strategy pauses often, and says each time what share of the work it now deserves. Before a
