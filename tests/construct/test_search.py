@@ -17,17 +17,20 @@ from jax.sharding import Mesh, NamedSharding, PartitionSpec
 from construct_search import Circle, Point, Problem, Straight, from_text, load, solve, verify
 from construct_search.geometry.crossings import distance_to_cover, meeting_points
 from construct_search.geometry.shapes import moved
+from construct_search.model.steps import count_moves
 from construct_search.search import arrays, batched, cores
 from construct_search.search.exhaustive import exhaust
 from construct_search.search.goal import goal_on
 from construct_search.search.instance import set_up
+from construct_search.search.portfolio import search
+from puzzle_io.clock import NEVER
 
 PHI = (1 + 5**0.5) / 2
 
 
-def visited(search, problem, length):
+def visited(method, problem, length):
     instance = set_up(load(problem))
-    rounds = list(search(instance, goal_on(instance, instance.goals[0]), [()], length))
+    rounds = list(method(instance, goal_on(instance, instance.goals[0]), [()], length))
     found = {frozenset(arrays.keys(s.curves)) for p in rounds for s in p.sketches}
     minimal = {curves for curves in found if not any(other < curves for other in found)}
     return sum(p.figures for p in rounds), minimal
@@ -275,3 +278,11 @@ def test_more_free_points_are_tried_before_giving_up():
     assert solve(from_text(harmonic), 200).moves == 6
     solution = solve(reach(0.5), 200, max_moves=3)
     assert solution.message == "none within 3 moves, with up to 6 free points"
+
+
+def test_a_perceiver_decides_which_points_may_be_used():
+    def finding(perceive):
+        return search(load(reach(2)), NEVER, max_moves=2, free_points=0, perceive=perceive)
+
+    assert count_moves(finding(lambda _, points, curves: ~np.isnan(points[0])).steps) == 2
+    assert not finding(lambda _, points, curves: np.arange(points.shape[1]) < 2).steps
