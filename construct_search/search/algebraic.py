@@ -22,6 +22,8 @@ from construct_search.verification.verdict import verify
 PROOF_SHARE, FIRST_SHARE, SHORTER_SHARE = 3.0, 6.0, 0.7
 # The work between two pauses. The algebra pauses far more often than the other strategies.
 PROOF_TURN, FORMULA_TURN = 0.0001, 0.0005
+USUAL_PROOF = 600  # turns; a proof that takes more no longer holds up the formulas
+LATE_PROOF_SHARE = 0.5
 SHORT = 40  # moves; formulas and translations hardly ever take fewer
 ENDINGS = 2  # that are verified, for one beginning
 PLANNER_ROUNDS = 60  # with both tools, for something to translate
@@ -53,10 +55,10 @@ def refuting(incumbent: Incumbent) -> Strategy:
     from construct_search.algebra.impossibility import prove
 
     with _within_reach():
-        for proof in prove(statement):
+        for turn, proof in enumerate(prove(statement)):
             incumbent.proof = proof
             incumbent.work += PROOF_TURN
-            yield PROOF_SHARE
+            yield PROOF_SHARE if turn < USUAL_PROOF else LATE_PROOF_SHARE
             if incumbent.best:
                 return
 
@@ -117,8 +119,9 @@ def _by_translation(incumbent: Incumbent) -> Iterator[None]:
             yield
 
 
-def calculating(incumbent: Incumbent) -> Strategy:
-    """The last resort: long constructions that need no insight."""
+def calculating(incumbent: Incumbent, refutation: Strategy) -> Strategy:
+    """The last resort: long constructions that need no insight. A quick proof comes first."""
+    yield from itertools.takewhile(lambda share: share == PROOF_SHARE, refutation)
     statement = incumbent.instance.statement
     if set(statement.tools) == set(TOOLS):
         work = _by_formulas(statement, lambda steps: not incumbent.offer(steps).fault)

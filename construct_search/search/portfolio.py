@@ -91,7 +91,7 @@ def _work(incumbent: Incumbent, likely: int, head_start: float) -> Iterator[None
     if others:
         yield from _glance(incumbent, provers)
         yield from _first_answer(incumbent, others[0])
-        others.append(itertools.chain(refutation, calculating(incumbent)))
+        others.append(calculating(incumbent, refutation))
         if incumbent.instance.statement.unknowns and not incumbent.best:
             head_start = 0  # settling the problem comes before ruling out short answers
     yield from _take_turns(incumbent, [*provers, refutation], [*others, *unlikely], head_start)

@@ -1,10 +1,12 @@
+import itertools
 import math
 import random
 from dataclasses import replace
 
 import pytest
 
-from construct_search import apply
+from construct_search import apply, solve
+from construct_search.algebra import impossibility
 from construct_search.algebra.circle_numbers import Calculator
 from construct_search.algebra.fallback import by_formulas
 from construct_search.algebra.one_tool import translations
@@ -14,8 +16,10 @@ from construct_search.formats.text.reading import from_text
 from construct_search.geometry.shapes import Point
 from construct_search.model.construction import construction_of
 from construct_search.model.steps import count_moves
+from construct_search.search.planner import plans
 from construct_search.search.tails import with_planned_tail
 from construct_search.verification.verdict import verify
+from puzzle_io.clock import Deadline
 
 RATIO = "given segment AB; find point P on ray(A, B); let x = AP / AB; where {}; goal P"
 POINTS = "given point A; given point B; given point C"
@@ -128,3 +132,12 @@ def test_the_planner_ends_what_formulas_begin():
     )
     shorter = next(verdict.steps for verdict in verdicts if not verdict.fault)
     assert count_moves(shorter) < count_moves(steps)
+
+
+def test_a_proof_that_never_ends_does_not_hold_up_the_formulas(monkeypatch):
+    monkeypatch.setattr(impossibility, "prove", lambda _: itertools.repeat(None))
+    monkeypatch.setattr(plans, "plans", lambda *_: itertools.repeat(None))
+    statement = stated(RATIO.format("x^4 + x^3 - 6*x^2 - x + 1 = 0"))
+    deadline = Deadline(300)
+    solution = solve(statement, deadline, watch=lambda found: found.steps and deadline.interrupt())
+    assert solution.status == "solved"
