@@ -183,6 +183,7 @@ def verify(options: Namespace) -> int:
     """Checks anybody's construction, and names the first step that fails. Or rechecks a proof."""
     from construct_search.formats.answers import answer_steps, on_answers_figure
     from construct_search.formats.proofs import answer_proof
+    from construct_search.model.expressions import NoSuchFigure
     from construct_search.model.statement import Statement
     from construct_search.model.steps import count_moves
     from construct_search.pipeline.coordinates import unrounded
@@ -204,7 +205,11 @@ def verify(options: Namespace) -> int:
             print(f"no proof: {fault}" if fault else f"valid proof: {proof.reason}")
             return 1 if fault else 0
         steps = answer_steps(answer)
-        statement = on_answers_figure(statement, answer) if statement.is_family else statement
+        try:
+            statement = on_answers_figure(statement, answer) if statement.is_family else statement
+        except NoSuchFigure as why:
+            print(f"it is for another figure: {why}")
+            return 1
     fault = verdict.verify(statement, steps).fault
     print(fault or f"valid, in {count_moves(steps)} moves")
     if statement.assumed:

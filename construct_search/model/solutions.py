@@ -67,7 +67,7 @@ def given_places(statement: Statement, shapes: Mapping[str, Shape]) -> Places:
     places = {**statement.places, **places_of(statement, shapes)}
     formulas, wanted = formulas_of(statement), statement.problem.given
     if shapes.keys() - statement.unknowns != wanted.keys():
-        raise InputError(f"it states other givens: {', '.join(wanted)}")
+        raise NoSuchFigure(f"the problem has other givens: {', '.join(wanted)}")
     figures = formulas.figures(np.array([*places.values()]))
     scale = frame_of([shapes[name] for name in wanted]).scale
     for name, shape in figures.given.items():
