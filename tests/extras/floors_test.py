@@ -38,11 +38,11 @@ def test_the_commands_work(run, request, call):
 @pytest.mark.parametrize(("model", "dataset"), [("cae", "paper"), ("placer", "edges")])
 def test_each_optimiser_trains_and_its_checkpoint_opens(tmp_path, model, dataset):
     def loss(parameters, statistics, batch, key):
-        value = jnp.square(batch["x"] @ parameters["w"]).mean()
+        value = jnp.square(batch["x"] @ parameters["generator"]).mean()
         return value, (statistics, {"loss": value})
 
     task = task_for(Config(model, dataset=dataset, steps=3))._replace(
-        init=lambda key: ({"w": jnp.ones((2, 2))}, {}),
+        init=lambda key: ({"generator": jnp.ones((2, 2))}, {}),
         loss=loss,
         score=lambda parameters, statistics, batch: {"loss": batch["x"].sum(1)},
     )
