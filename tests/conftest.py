@@ -1,5 +1,6 @@
 import os
 import shutil
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -50,6 +51,8 @@ def run(tmp_path):
             done = subprocess.run(command, capture_output=True, timeout=400, input=input, **options)
             done.stderr = done.stderr.replace(COMPILING + "\n", "")  # it depends on the caches
             return done
+        # A background job ignores Ctrl-C, and so would its children.
+        options["preexec_fn"] = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
         return subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, **options)
 
     return run

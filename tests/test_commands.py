@@ -160,7 +160,7 @@ def test_reading_that_never_ends_obeys_the_timeout_and_ctrl_c(run, tmp_path, pro
     process = run(program, "solve", "--timeout=1000", "slow.json", wait=False)
     with open(tmp_path / "slow.json", "w"):  # returns once the command is reading
         process.send_signal(signal.SIGINT)
-        assert "Traceback" not in process.communicate()[1]
+        assert "Traceback" not in process.communicate(timeout=400)[1]
     assert process.returncode == 130
 
 

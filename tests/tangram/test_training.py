@@ -154,7 +154,7 @@ def test_bfloat16_gives_nearly_the_loss_of_float32(model, pairs):
     key = jax.random.key(0)
     arguments = *jax.jit(full.init)(key), pairs, key
     expected, given = (jax.jit(task.loss)(*arguments)[0] for task in (full, half))
-    assert given != expected and given == pytest.approx(expected, rel=0.03)
+    assert given != expected and float(given) == pytest.approx(float(expected), rel=0.03)
     gradients, (statistics, _) = jax.eval_shape(jax.grad(half.loss, has_aux=True), *arguments)
     assert {leaf.dtype.name for leaf in jax.tree.leaves((gradients, statistics))} == {"float32"}
 
