@@ -161,7 +161,7 @@ def _constructions() -> None:
         "construct",
         "solve",
         "bisector.json",
-        env={"XDG_CACHE_HOME": "cold"},
+        env={"XDG_CACHE_HOME": "cold", "NUMBA_CACHE_DIR": "cold"},
     )
     pictures = "square.png", "square.jpg", "square.svg"
     for source in ("bisector.json", "rounded.json", "perpendicular-bisector", *pictures):
