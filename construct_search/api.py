@@ -17,9 +17,9 @@ from puzzle_io import InputError, clock
 from puzzle_io.clock import Deadline
 
 if TYPE_CHECKING:
-    from construct_search.search.batched import Perceiver
     from construct_search.search.beam import Policy
     from construct_search.search.finding import Finding
+    from construct_search.search.instance import Perceiver
 
 
 def _perceiver() -> "Perceiver":
@@ -89,7 +89,7 @@ def solve(
             return solution_of(exact, *teach(exact, deadline, max_moves, free_points, watch))
         if exact.needs_ruler:
             raise InputError("a stated length needs a ruler, and both the line and the circle")
-        with clock.paused():  # importing JAX
+        with clock.paused():  # importing numba
             from construct_search.search.planner import fewest_tools
             from construct_search.search.portfolio import search
 

@@ -13,7 +13,7 @@ from puzzle_io.clock import Deadline
 from puzzle_io.commands import Command, integer
 from puzzle_io.files import stem_of
 from puzzle_io.interrupts import on_ctrl_c
-from puzzle_io.machine import keep_freed_memory
+from puzzle_io.machine import has_jax_plugin, keep_freed_memory
 from puzzle_io.outcome import InputError, naming
 from puzzle_io.outputs import Files
 
@@ -97,7 +97,8 @@ def solve(options: Namespace) -> int:
     from construct_search import api
 
     keep_freed_memory()
-    keep_compiled_programs()
+    if options.redraw or has_jax_plugin():  # nothing else in the search needs JAX
+        keep_compiled_programs()
     outputs = commands.outputs_of(options, CONSTRUCTION)
     settings = {name: getattr(options, name) for name in SOLVE_OPTIONS}
 

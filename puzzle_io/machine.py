@@ -1,6 +1,7 @@
 """What this process may use of the machine."""
 
 import ctypes
+import importlib.util
 import os
 import platform
 
@@ -12,6 +13,11 @@ def core_count() -> int:
     """The cores that this process may run on."""
     affinity = getattr(os, "sched_getaffinity", None)
     return len(affinity(0)) if affinity else os.cpu_count() or 1
+
+
+def has_jax_plugin() -> bool:
+    """Whether JAX could use a GPU, going by its CUDA and ROCm packages. JAX is not imported."""
+    return importlib.util.find_spec("jax_plugins") is not None
 
 
 def keep_freed_memory() -> None:

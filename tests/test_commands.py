@@ -87,6 +87,13 @@ def test_a_name_without_an_encoding_is_printed_and_drawn(run, tmp_path):
     assert (result.returncode, result.stderr) == (0, "")
 
 
+@pytest.mark.parametrize("example", ["perpendicular-bisector", "circumcircle"])
+def test_constructions_are_found_without_jax(example, tmp_path):
+    code = "import sys; sys.modules['jax'] = None; import construct_search.__main__ as m; m.main()"
+    command = [sys.executable, "-c", code, "solve", "--guide", "--timeout=3", example]
+    assert subprocess.run(command, cwd=tmp_path, capture_output=True).returncode == 0
+
+
 def test_tangrams_are_solved_without_jax(request, tmp_path):
     code = "import sys; sys.modules['jax'] = None; from tangram_jax.__main__ import main; main()"
     figure = request.config.rootpath / "tangram_jax/examples/figure.png"

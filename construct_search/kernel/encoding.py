@@ -6,7 +6,7 @@ import numpy as np
 from jaxtyping import Float
 
 from construct_search.geometry.shapes import Circle, Point, Shape, Straight, StraightKind
-from construct_search.kernel.targets import Targets
+from construct_search.kernel.state import Targets
 
 Points = Float[np.ndarray, "2 n"]
 Curves = Float[np.ndarray, "6 n"]

@@ -7,9 +7,10 @@ import jax
 import jax.numpy as jnp
 from jaxtyping import Array, Bool, Float, Int, PRNGKeyArray
 
-from construct_search.kernel.figure import Figure, MoveMask, legal_moves, move_at, play
+from construct_search.kernel.figure import MoveMask, legal_moves, move_at, play
 from construct_search.kernel.observation import Observation, observe
 from construct_search.kernel.puzzles import Capacity, Puzzle, encode, random_figure, random_puzzle
+from construct_search.kernel.state import Figure
 from construct_search.model.problem import Problem
 
 WIN, FOUL = 1.0, -1.0  # the rewards for reaching the goal and for an illegal action

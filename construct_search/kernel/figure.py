@@ -1,37 +1,21 @@
 """The rules of the game: a figure, the moves that it allows, and what a move adds."""
 
 from collections.abc import Callable
-from typing import NamedTuple
 
 import jax
 import jax.numpy as jnp
 from jaxtyping import Array, Bool, Float, Int
 
 from construct_search.kernel import curves as geometry
+from construct_search.kernel.state import CURVE_CAPACITY, Figure
 
 LINE, CIRCLE = 0, 1
 _BLOCK = 8  # points compared in one turn of a loop
-CURVE_CAPACITY = 64  # the curves through a point are kept as the bits of one word
 
 # A move is `(tool, i, j)`: the line through points i > j, or the circle about i through j.
 Move = Int[Array, "3"]
 MoveMask = Bool[Array, "2 points points"]
 _HitFilter = Callable[[Array, Array, Array], tuple[Array, ...]]
-
-
-class Figure(NamedTuple):
-    """Everything known so far, in order of appearance and padded with NaN."""
-
-    points: Float[Array, "2 points"]
-    curves: Float[Array, "6 curves"]
-    point_count: Int[Array, ""]  # may pass the capacity: the points beyond it were lost
-    curve_count: Int[Array, ""]
-
-    @property
-    def overflowed(self) -> Bool[Array, ""]:
-        """Whether a point or a curve found no room. It serves a batch of figures too."""
-        point_capacity, curve_capacity = self.points.shape[-1], self.curves.shape[-1]
-        return (self.point_count > point_capacity) | (self.curve_count > curve_capacity)
 
 
 def _require_float64(figure: Figure) -> None:

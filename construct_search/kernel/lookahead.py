@@ -9,8 +9,9 @@ import jax.numpy as jnp
 from jaxtyping import Array, Bool, Float, Int
 
 from construct_search.kernel import curves as geometry
-from construct_search.kernel.figure import CIRCLE, LINE, Figure, Move
-from construct_search.kernel.targets import AIM_CAPACITY, Targets, aim_points, missing, survey
+from construct_search.kernel.figure import CIRCLE, LINE, Move
+from construct_search.kernel.state import Figure, Targets
+from construct_search.kernel.targets import AIM_CAPACITY, aim_points, missing, survey
 
 
 class Need(NamedTuple):

@@ -6,8 +6,7 @@ import jax.numpy as jnp
 from jaxtyping import Array, Float
 
 from construct_search.kernel import curves as geometry
-from construct_search.kernel.figure import Figure
-from construct_search.kernel.targets import Targets
+from construct_search.kernel.state import Figure, Targets
 
 POINT_FEATURES = 10
 CURVE_FEATURES = 7

@@ -11,8 +11,9 @@ from construct_search.geometry import symmetry
 from construct_search.geometry.frame import frame_of
 from construct_search.geometry.shapes import Point
 from construct_search.kernel import encoding
-from construct_search.kernel.figure import Figure, figure_of, legal_moves, move_at, play
-from construct_search.kernel.targets import Targets, missing
+from construct_search.kernel.figure import figure_of, legal_moves, move_at, play
+from construct_search.kernel.state import Figure, Targets
+from construct_search.kernel.targets import missing
 from construct_search.model.problem import MAX_ALTERNATIVES, TOOLS, Problem
 from puzzle_io import InputError
 

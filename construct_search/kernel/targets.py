@@ -7,18 +7,10 @@ import jax.numpy as jnp
 from jaxtyping import Array, Bool, Float, Int
 
 from construct_search.kernel import curves as geometry
-from construct_search.kernel.figure import Figure, append_new, unknown
+from construct_search.kernel.figure import append_new, unknown
+from construct_search.kernel.state import Figure, Targets
 
 AIM_CAPACITY = 64
-
-
-class Targets(NamedTuple):
-    """Wanted points and curves, padded with NaN."""
-
-    points: Float[Array, "2 targets"]
-    curves: Float[Array, "6 targets"]
-    point_count: Int[Array, ""]
-    curve_count: Int[Array, ""]
 
 
 class Survey(NamedTuple):

@@ -4,7 +4,7 @@ It backtracks over whole batches, one for each depth. Only three numbers come ba
 """
 
 import functools
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import jax
@@ -15,21 +15,18 @@ from jaxtyping import Array, Bool, Int
 
 from construct_search.kernel import figure as rules
 from construct_search.kernel.encoding import padded
-from construct_search.kernel.figure import Figure
 from construct_search.kernel.lookahead import next_need
-from construct_search.kernel.targets import Targets
+from construct_search.kernel.state import Figure, Targets
 from construct_search.search import arrays, moves
 from construct_search.search.assembly import Sketch
 from construct_search.search.goal import Goal
-from construct_search.search.instance import MAX_POINTS, FreePoint, Instance
+from construct_search.search.instance import MAX_POINTS, FreePoint, Instance, Perceiver
 from construct_search.search.progress import Progress
+from puzzle_io.cache import pause_clock_while_jax_compiles
 
 FIGURES_PER_DEVICE = {"cpu": 32, "gpu": 8192}
 WORK_PER_BATCH = 0.005
 POINT_STEP, CURVE_STEP = 32, 8  # capacities are multiples, since each shape costs a compilation
-
-# Given a figure's points and curves, which of the points may be used.
-Perceiver = Callable[[Instance, arrays.Points, arrays.Curves], np.ndarray]
 
 
 class Frontier(NamedTuple):
@@ -176,6 +173,7 @@ def exhaust(
     devices: Sequence[jax.Device] = (),
 ) -> Iterator[Progress]:
     """Finds every construction of at most `length` moves, and pauses after each batch."""
+    pause_clock_while_jax_compiles()
     devices = devices or accelerators() or jax.local_devices(backend="cpu")
     mesh = Mesh(np.array(devices), ("batch",))
     sharding = NamedSharding(mesh, PartitionSpec("batch"))

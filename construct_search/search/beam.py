@@ -11,8 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from jaxtyping import Float, Int
 
-from construct_search.kernel.figure import Figure
-from construct_search.kernel.targets import Targets
+from construct_search.kernel.state import Figure, Targets
 from construct_search.search import arrays, moves
 from construct_search.search.assembly import Sketch
 from construct_search.search.cores import PARTS, spread

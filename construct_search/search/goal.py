@@ -9,7 +9,7 @@ from jaxtyping import Bool, Int
 from construct_search.geometry.shapes import Shape
 from construct_search.kernel.curves import is_circle
 from construct_search.kernel.encoding import padded_targets
-from construct_search.kernel.targets import Targets
+from construct_search.kernel.state import Targets
 from construct_search.search import arrays
 from construct_search.search.instance import Instance
 

@@ -13,11 +13,10 @@ from construct_search.model.replay import BrokenStep
 from construct_search.model.steps import Step, count_moves
 from construct_search.search import arrays
 from construct_search.search.assembly import Sketch, assemble, sketch_of
-from construct_search.search.batched import Perceiver
 from construct_search.search.beam import Policy
 from construct_search.search.finding import Finding
 from construct_search.search.goal import Goal
-from construct_search.search.instance import FreePoint, Instance, host_choices, scatter
+from construct_search.search.instance import FreePoint, Instance, Perceiver, host_choices, scatter
 from construct_search.search.progress import Progress
 from construct_search.verification.verdict import Verdict, has_play, verify
 from puzzle_io.clock import Deadline

@@ -1,13 +1,15 @@
 """Moves packed into integers that sort by when they became possible."""
 
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
-import jax
 import numpy as np
 from jaxtyping import Int
 
+if TYPE_CHECKING:
+    import jax
+
 Codes = Int[np.ndarray, "n"]
-Whole = TypeVar("Whole", int, np.ndarray, jax.Array)
+Whole = TypeVar("Whole", int, np.ndarray, "jax.Array")
 
 NONE = -1
 LINE_THROUGH, ABOUT_LATER, ABOUT_EARLIER = range(3)  # the three curves of two points

@@ -5,12 +5,11 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from construct_search.model.statement import Statement
 from construct_search.search.algebraic import calculating, refuting
-from construct_search.search.batched import Perceiver
 from construct_search.search.beam import Policy
 from construct_search.search.finding import Finding
 from construct_search.search.goal import goal_on
 from construct_search.search.incumbent import CLAIMED_FREE_POINTS, LONGEST, Incumbent
-from construct_search.search.instance import Instance, set_up
+from construct_search.search.instance import Instance, Perceiver, set_up
 from construct_search.search.strategies import (
     Strategy,
     following_recipes,
@@ -27,9 +26,10 @@ SHARES = (1.0, 1.0, 0.5, 0.25)  # of the work, by the number of free points
 UNLIKELY_SHARE = 0.15
 # Work is about the seconds that something takes one core, found by counting and not by the clock.
 GLANCE = 0.015  # of exhaustive search, before all else, which settles the easiest problems
-# What it may do before the others join in. Under a limit on moves it gets longer, as their long
-# constructions would be of no use.
+# What it may do before the others join in. Under a low limit on moves it gets longer, and the
+# planner no early rounds, as their long constructions would be of no use.
 HEAD_START, HEAD_START_UNDER_LIMIT = 0.2, 2.0
+LOW_LIMIT = 9  # moves
 UNCOUNTED_TURN = 0.02  # for a strategy that reports no work
 LAST_WORD = 1.5  # for ruling out unlikely free points once there is an answer
 FIRST_ROUNDS = 12, 3  # of the planner, before all else; fewer where conditions may be impossible
@@ -68,9 +68,8 @@ def _glance(incumbent: Incumbent, provers: Sequence[Strategy]) -> Iterator[None]
             return
 
 
-def _first_answer(incumbent: Incumbent, planner: Strategy) -> Iterator[None]:
-    """A recipe, or else a few rounds of planning, nearly always give one at once."""
-    yield from following_recipes(incumbent)
+def _first_plan(incumbent: Incumbent, planner: Strategy) -> Iterator[None]:
+    """A few rounds of planning nearly always give an answer at once."""
     for _ in range(FIRST_ROUNDS[bool(incumbent.instance.statement.conditions)]):
         if incumbent.best:
             return
@@ -78,7 +77,7 @@ def _first_answer(incumbent: Incumbent, planner: Strategy) -> Iterator[None]:
         yield
 
 
-def _work(incumbent: Incumbent, likely: int, head_start: float) -> Iterator[None]:
+def _work(incumbent: Incumbent, likely: int) -> Iterator[None]:
     """The likely free points first; then, with no answer, ever more of them."""
     counts = range(len(incumbent.searched))
     provers = [
@@ -87,10 +86,12 @@ def _work(incumbent: Incumbent, likely: int, head_start: float) -> Iterator[None
     ]
     unlikely = [proving(incumbent, k, UNLIKELY_SHARE) for k in counts[likely + 1 :]]
     others = [] if incumbent.perceive else [planning(incumbent), shortening(incumbent, likely)]
-    refutation = refuting(incumbent)
+    refutation, is_limited = refuting(incumbent), incumbent.bound <= LOW_LIMIT
+    head_start = HEAD_START_UNDER_LIMIT if is_limited else HEAD_START
     if others:
         yield from _glance(incumbent, provers)
-        yield from _first_answer(incumbent, others[0])
+        yield from following_recipes(incumbent)
+        yield from () if is_limited else _first_plan(incumbent, others[0])
         others.append(calculating(incumbent, refutation))
         if incumbent.instance.statement.unknowns and not incumbent.best:
             head_start = 0  # settling the problem comes before ruling out short answers
@@ -117,7 +118,8 @@ def search(
     policy: Policy | None = None,
 ) -> Finding:
     """The shortest construction found by `deadline` or by Ctrl-C."""
-    pause_clock_while_jax_compiles()
+    if policy:
+        pause_clock_while_jax_compiles()
     instance = set_up(statement)
     bound = LONGEST if max_moves is None else max_moves
     likely = likely_free_points(instance)
@@ -136,11 +138,10 @@ def search(
         policy=policy,
         searched=[-1] * (searched + 1),
     )
-    head_start = HEAD_START if max_moves is None else HEAD_START_UNDER_LIMIT
 
     def is_settled() -> bool:
         """Works until the deadline, and says whether nothing was left to do by then."""
-        for _ in _work(incumbent, likely, head_start):
+        for _ in _work(incumbent, likely):
             watch(finding := incumbent.finding())
             if finding.proof or deadline.passed:
                 return bool(finding.proof) or finding.searched >= incumbent.bound

@@ -8,12 +8,14 @@ import numpy as np
 
 from construct_search.drafting.recipes import recipes
 from construct_search.kernel.curves import is_circle
-from construct_search.search import arrays, batched, beam, exhaustive
+from construct_search.search import arrays, beam, exhaustive
 from construct_search.search.goal import Goal, goal_on
 from construct_search.search.incumbent import DEEPEST, Incumbent
 from construct_search.search.instance import FreePoint, Instance
 from construct_search.search.planner import plans as planner
 from construct_search.search.progress import Progress
+from puzzle_io import clock
+from puzzle_io.machine import has_jax_plugin
 
 # Work is about the seconds that something takes one core, found by counting and not by the clock.
 GROWTH = 50  # in work, at least, from one length to the next
@@ -47,8 +49,12 @@ def _batches(roots: Iterator[tuple[FreePoint, ...]]) -> Iterator[list[tuple[Free
 
 def _exhaust_for(incumbent: Incumbent, last_work: float) -> _Exhaust:
     """Batches serve a network that reads the figures, and a long search on a GPU."""
-    if incumbent.perceive or (last_work > WORTH_A_GPU and batched.accelerators()):
-        return partial(batched.exhaust, perceive=incumbent.perceive)
+    if incumbent.perceive or (last_work > WORTH_A_GPU and has_jax_plugin()):
+        with clock.paused():
+            from construct_search.search import batched
+
+        if incumbent.perceive or batched.accelerators():
+            return partial(batched.exhaust, perceive=incumbent.perceive)
     return exhaustive.exhaust
 
 

@@ -4,7 +4,6 @@ import math
 from collections.abc import Callable
 from typing import Any
 
-import jax.numpy as jnp
 from numba.extending import overload, register_jitable
 
 from construct_search.kernel import curves as geometry
@@ -25,10 +24,9 @@ def _shared(formula: Callable[..., Any]) -> Callable[..., Any]:
     return inlined(formula)
 
 
-_on_floats(jnp.where, lambda condition, a, b: a if condition else b)
-_on_floats(jnp.abs, lambda x: abs(x))
-_on_floats(jnp.sqrt, lambda x: math.sqrt(x))
-_on_floats(jnp.minimum, lambda a, b: min(a, b))
+_on_floats(geometry._where, lambda condition, a, b: a if condition else b)
+_on_floats(geometry._sqrt, lambda x: math.sqrt(x))
+_on_floats(geometry._minimum, lambda a, b: min(a, b))
 _on_floats(geometry._pack, lambda x, y, size, kind, low, high: (x, y, size, kind, low, high))
 _shared(geometry._within_extent)
 _shared(geometry.same_carrier)

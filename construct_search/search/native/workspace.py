@@ -7,7 +7,7 @@ import numpy as np
 from jaxtyping import Float
 
 from construct_search.kernel.encoding import padded
-from construct_search.kernel.figure import CURVE_CAPACITY, Figure
+from construct_search.kernel.state import CURVE_CAPACITY, Figure
 from construct_search.search.goal import MAX_TARGETS, Goal
 from construct_search.search.instance import MAX_POINTS, FreePoint, Instance
 
