@@ -8,7 +8,8 @@ import numpy as np
 import shapely
 from jaxtyping import Array, PyTree
 
-from tangram_jax.geometry.pieces import KIND_OF_FORM, SET, Piece, pieces_of
+from tangram_jax.geometry.convex import outlines_of
+from tangram_jax.geometry.pieces import CORNERS, KIND_OF_FORM, SET, Piece, Poses, pieces_of
 from tangram_jax.geometry.raster import painted
 from tangram_jax.geometry.silhouette import Silhouette, closed, leg_of
 from tangram_jax.placer import canvas as canvases
@@ -18,9 +19,21 @@ from tangram_jax.placer.network import Placements, Placer
 MARGIN = 0.25  # legs of empty cells around the figure
 MAX_EDGES = 28
 SEAM = 0.03  # legs: half the width of the cracks that are closed first
+SIZES = np.linspace(1, 0.96, 5).tolist()  # of the pieces, over what the area suggests
+TOUCHING = 0.04  # square legs that pieces share, at most: a two-hundredth of their area
 
 # From edges and the pieces left of each kind, to log probabilities and corrections.
 Network = Callable[[np.ndarray, np.ndarray], tuple[np.ndarray, np.ndarray]]
+
+
+def _size_between(poses: Poses) -> float:
+    """The size that leaves room at these poses. A bold outline makes the area overstate it."""
+    first, second = np.triu_indices(len(poses), 1)
+    for size in SIZES:
+        pieces = shapely.polygons(outlines_of(CORNERS, poses, size)[:, :4])
+        if shapely.area(shapely.intersection(pieces[first], pieces[second])).sum() < TOUCHING:
+            break
+    return size
 
 
 def place_pieces(network: Network, silhouette: Silhouette) -> tuple[Piece, ...]:
@@ -44,7 +57,9 @@ def place_pieces(network: Network, silhouette: Silhouette) -> tuple[Piece, ...]:
         )
         left[KIND_OF_FORM[int(poses[-1][0])]] -= 1
         canvas = canvases.without(canvas, poses[-1])
-    return pieces_of(np.reshape(poses, (-1, 4)), canvas.leg / zoom, origin)
+    laid = np.reshape(poses, (-1, 4))
+    size = _size_between(laid)
+    return pieces_of(laid / [1, size, size, 1], size * canvas.leg / zoom, origin)
 
 
 def network_with(parameters: PyTree[Array], width: float = 1.0) -> Network:
