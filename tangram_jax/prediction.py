@@ -16,9 +16,9 @@ from tangram_jax.geometry.raster import Mask, painted
 from tangram_jax.geometry.silhouette import Silhouette, leg_of
 from tangram_jax.pipeline.results import BLANK
 from tangram_jax.placer.assembling import Network, network_with, place_pieces
-from tangram_jax.placer.weights import shipped_weights
 from tangram_jax.render.cuts import LEG, SIZE, cut_picture
 from tangram_jax.solver.solution import obstacle
+from tangram_jax.training.shipped import shipped_weights
 from tangram_jax.vision.views import likeliest_figure
 
 Painter = Callable[[Silhouette, tuple[int, ...]], Mask]

@@ -1,6 +1,6 @@
 """Replaces the shipped tangram network with the one that a run trained.
 
-python experiments/export_placer.py --workdir=runs/placer
+python experiments/export.py --workdir=runs/placer
 """
 
 from pathlib import Path
@@ -9,8 +9,8 @@ from absl import app, flags, logging
 
 import tangram_jax
 from puzzle_io.files import write_atomically
-from tangram_jax.placer.weights import WEIGHTS, packed_weights
 from tangram_jax.tasks import load_run
+from tangram_jax.training.shipped import WEIGHTS, packed_weights
 
 WORKDIR = flags.DEFINE_string("workdir", "runs/placer", "A run of the placer, at width 1.")
 
