@@ -26,7 +26,7 @@ from tangram_jax.training.sweeps import by_setting
 FORMAT_VERSION = 1
 SPLIT = flags.DEFINE_enum("split", "test", ["train", "validation", "test"], "What to score on.")
 DATASET = flags.DEFINE_enum(
-    "dataset", None, ["paper", "large"], "Default: each run's own; `paper` for the placer."
+    "dataset", None, ["paper", "large"], "Default: each run's own pictures, or else `paper`."
 )
 MANUAL_DIR = flags.DEFINE_string("manual_dir", None, "Pairs to use instead of generated ones.")
 DATA_DIR = flags.DEFINE_string("data_dir", None, "TFDS's data folder.")
@@ -36,7 +36,7 @@ JSON = flags.DEFINE_bool("json", False, "Print a line of JSON for each run, not 
 def _dataset_for(config: Config) -> str:
     if MANUAL_DIR.value:
         return DATASET.value or "imported"
-    return DATASET.value or (config.dataset if config.draws else "paper")
+    return DATASET.value or (config.dataset if config.dataset in ("large", "imported") else "paper")
 
 
 @functools.cache

@@ -1,4 +1,4 @@
-"""Replaces the shipped tangram network with the one that a run trained.
+"""Replaces a shipped tangram network with the one that a run trained.
 
 python experiments/export.py --workdir=runs/placer
 """
@@ -10,18 +10,19 @@ from absl import app, flags, logging
 import tangram_jax
 from puzzle_io.files import write_atomically
 from tangram_jax.tasks import load_run
-from tangram_jax.training.shipped import WEIGHTS, packed_weights
+from tangram_jax.training.shipped import SHIPPED, file_of, packed
 
-WORKDIR = flags.DEFINE_string("workdir", "runs/placer", "A run of the placer, at width 1.")
+WORKDIR = flags.DEFINE_string("workdir", "runs/placer", "A run of the placer or of the VAE-GAN.")
 
 
 def main(_: list[str]) -> None:
     logging.set_verbosity(logging.ERROR)
     config, state, _history = load_run(Path(WORKDIR.value))
-    if (config.model, config.width) != ("placer", 1):
-        raise app.UsageError("only the placer at width 1 can be shipped")
-    target = Path(tangram_jax.__file__).parent / WEIGHTS
-    print(f"wrote {write_atomically(target, packed_weights(state.parameters))}")
+    layouts = [(one.model, one.size, one.width) for one in SHIPPED.values()]
+    if (config.model, config.size, config.width) not in layouts:
+        raise app.UsageError(f"the model, size and width must be one of {layouts}")
+    target = Path(tangram_jax.__file__).parent / file_of(config.model)
+    print(f"wrote {write_atomically(target, packed(state.parameters, state.statistics))}")
 
 
 if __name__ == "__main__":

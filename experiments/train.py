@@ -17,7 +17,7 @@ import launching
 from absl import app, flags
 
 from puzzle_io import InputError
-from tangram_jax.training.config import Config, check_workdir
+from tangram_jax.training.config import Config, check_workdir, has_checkpoint
 from tangram_jax.training.sweeps import Setting, short, swept
 
 FLAGS = flags.FLAGS
@@ -65,10 +65,12 @@ def _runs() -> dict[Path, Config]:
 def _train(workdir: Path, config: Config) -> bool:
     """Whether the run stayed finite. One that diverges doesn't end a sweep."""
     from tangram_jax.data.loading import load_arrays, prepared
-    from tangram_jax.tasks import task_for
+    from tangram_jax.tasks import task_for, warm_started
     from tangram_jax.training.loop import Diverged, train
 
     task = task_for(config)
+    if config.start_from and not has_checkpoint(workdir):
+        task = warm_started(task)
     builder = prepared(config.dataset, FLAGS.data_dir, FLAGS.manual_dir)
     examples, validation = (load_arrays(builder, s, config.size) for s in ("train", "validation"))
     try:

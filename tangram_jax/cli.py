@@ -186,7 +186,12 @@ def _predict_arguments(parser: ArgumentParser) -> None:
     commands.add_files(parser)
     commands.add_out(parser)
     parser.add_argument(
-        "--checkpoint", metavar="DIR", help="a training run to use, not the shipped network"
+        "--model",
+        metavar="NAME",
+        help="placer (the default) predicts poses; the paper's vae_gan draws pixels",
+    )
+    parser.add_argument(
+        "--checkpoint", metavar="DIR", help="a training run to use, not a shipped network"
     )
 
 
@@ -202,7 +207,7 @@ def predict(options: Namespace) -> int:
     from tangram_jax.prediction import Predictor
 
     keep_compiled_programs()
-    predictor = Predictor(options.checkpoint)
+    predictor = Predictor(options.checkpoint, options.model)
 
     def answer(file: str) -> Report:
         picture = png_bytes(Image.fromarray(predictor(file)))

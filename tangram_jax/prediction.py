@@ -8,18 +8,25 @@ import cv2
 import jax
 import numpy as np
 import shapely
+from jaxtyping import Float
 
 from puzzle_io import InputError
 from puzzle_io.files import PathLike
 from puzzle_io.pictures import PictureLike, open_picture
+from tangram_jax.geometry.outlines import as_complex
 from tangram_jax.geometry.raster import Mask, painted
-from tangram_jax.geometry.silhouette import Silhouette, leg_of
+from tangram_jax.geometry.silhouette import Silhouette, closed, leg_of
 from tangram_jax.pipeline.results import BLANK
-from tangram_jax.placer.assembling import Network, network_with, place_pieces
+from tangram_jax.placer.assembling import SEAM, Network, network_with, place_pieces
 from tangram_jax.render.cuts import LEG, SIZE, cut_picture
 from tangram_jax.solver.solution import obstacle
-from tangram_jax.training.shipped import shipped_weights
+from tangram_jax.training.config import Config
+from tangram_jax.training.shipped import shipped
+from tangram_jax.training.task import Tree
 from tangram_jax.vision.views import likeliest_figure
+
+STRAIGHT = 0.04  # legs by which a side may waver
+FINENESS = 8  # cells across a pattern's pixel, for smooth edges
 
 Painter = Callable[[Silhouette, tuple[int, ...]], Mask]
 
@@ -28,18 +35,33 @@ def _placing_painter(network: Network) -> Painter:
     return lambda region, shape: cut_picture(region, place_pieces(network, region), shape)
 
 
+def _usual_view(region: Silhouette) -> Float[np.ndarray, "2 3"]:
+    """The map that centres a figure at the paper's scale, with its sides along the eighths."""
+    rings = shapely.get_rings(shapely.get_parts(region.simplify(STRAIGHT * leg_of(region))))
+    sides = np.concatenate([np.diff(as_complex(shapely.get_coordinates(ring))) for ring in rings])
+    slant = np.angle(np.abs(sides) ** 2 @ np.exp(8j * np.angle(sides))) / 8
+    views = []
+    for turn in (-slant, np.pi / 4 - slant):
+        rotation = np.array([[np.cos(turn), -np.sin(turn)], [np.sin(turn), np.cos(turn)]])
+        corners = shapely.get_coordinates(region) @ rotation.T
+        low, high = corners.min(0), corners.max(0)
+        zoom = min(LEG / leg_of(region), SIZE / (high - low).max())
+        views.append((zoom, np.column_stack([zoom * rotation, (SIZE - zoom * (low + high)) / 2])))
+    return max(views, key=lambda view: view[0])[1]
+
+
 def _drawing_painter(draw: Callable[[np.ndarray], jax.Array], size: int) -> Painter:
     """The paper's models know one scale and one place, so the figure is brought there and back."""
 
     def paint(region: Silhouette, shape: tuple[int, ...]) -> Mask:
-        low, high = np.reshape(region.bounds, (2, 2))
-        zoom = min(LEG / leg_of(region), SIZE / (high - low).max())
-        shift = SIZE / 2 - zoom * (low + high) / 2
-        pattern = painted(shapely.transform(region, lambda xy: xy * zoom + shift), (SIZE, SIZE))
+        region = closed(region, SEAM * leg_of(region))
+        view = _usual_view(region) * size / SIZE
+        fine = shapely.transform(region, lambda xy: FINENESS * (xy @ view[:, :2].T + view[:, 2]))
+        pattern = painted(fine, (FINENESS * size,) * 2)
         pattern = cv2.resize(pattern, (size, size), interpolation=cv2.INTER_AREA)
         drawn = np.asarray(draw(pattern[None, :, :, None] / np.float32(255)))[0, :, :, 0]
-        back = np.column_stack([np.eye(2) * zoom, shift + zoom / 2]) * size / SIZE - [0, 0, 0.5]
-        flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+        back = np.column_stack([view[:, :2], view @ [0.5, 0.5, 1] - 0.5])  # between pixels' centres
+        flags = cv2.INTER_CUBIC | cv2.WARP_INVERSE_MAP
         return cv2.warpAffine(
             (255 * drawn).round().astype(np.uint8), back, shape[1::-1], flags=flags
         )
@@ -47,24 +69,29 @@ def _drawing_painter(draw: Callable[[np.ndarray], jax.Array], size: int) -> Pain
     return paint
 
 
-class Predictor:
-    """The shipped network, or the one in a work folder of `experiments/train.py`."""
+def _painter(config: Config, parameters: Tree, statistics: Tree) -> Painter:
+    if config.model == "placer":
+        return _placing_painter(network_with(parameters, config.width))
+    from tangram_jax.paper.task import draw
 
-    def __init__(self, checkpoint: PathLike | None = None) -> None:
+    weights = jax.device_put((parameters, statistics))
+    compiled = jax.jit(functools.partial(draw, config))
+    return _drawing_painter(functools.partial(compiled, *weights), config.size)
+
+
+class Predictor:
+    """A shipped network, or the one in a work folder of `experiments/train.py`."""
+
+    def __init__(self, checkpoint: PathLike | None = None, model: str | None = None) -> None:
         if checkpoint is None:
-            self._paint = _placing_painter(network_with(shipped_weights()))
+            self._paint = _painter(*shipped(model or "placer"))
             return
-        from tangram_jax.paper import task
         from tangram_jax.tasks import load_run
 
         config, state, _ = load_run(Path(checkpoint))
-        if config.model == "placer":
-            self._paint = _placing_painter(network_with(state.parameters, config.width))
-        else:
-            draw = jax.jit(functools.partial(task.draw, config))
-            self._paint = _drawing_painter(
-                functools.partial(draw, state.parameters, state.statistics), config.size
-            )
+        if model not in (None, config.model):
+            raise InputError(f"{checkpoint} holds the model {config.model}, not {model}")
+        self._paint = _painter(config, state.parameters, state.statistics)
 
     def __call__(self, picture: PictureLike) -> Mask:
         """The network's solution picture, at the input's size. It is not verified."""
@@ -78,6 +105,6 @@ class Predictor:
 _shipped = functools.cache(Predictor)
 
 
-def predict(picture: PictureLike) -> Mask:
-    """The shipped network's solution picture: light pieces on black, with dark cuts."""
-    return _shipped()(picture)
+def predict(picture: PictureLike, model: str = "placer") -> Mask:
+    """The solution picture of `placer` or `vae_gan`: light pieces on black, with dark cuts."""
+    return _shipped(model=model)(picture)

@@ -12,9 +12,9 @@ from PIL import Image
 
 from puzzle_io import array_records
 from puzzle_io.drawing import png_bytes
-from tangram_jax.data import pairs
+from tangram_jax.data import pairs, solutions
 from tangram_jax.generator import distinct_figures
-from tangram_jax.geometry.pieces import SET
+from tangram_jax.geometry.pieces import SET, Poses
 from tangram_jax.placer import examples as placer_examples
 
 # A hash of the silhouette decides its split in every config, so no test figure is trained on.
@@ -26,11 +26,20 @@ Examples = Iterator[tuple[int | str, Mapping[str, object]]]
 @dataclasses.dataclass
 class TangramConfig(tfds.core.BuilderConfig):
     sizes: tuple[int, ...] = ()  # of the splits in SPLIT_BUCKETS; none for imported pairs
-    for_placer: bool = False
+    # The shape and type of each feature, where the examples are not pictures.
+    tensors: Mapping[str, tuple[tuple[int, ...], type]] = dataclasses.field(default_factory=dict)
 
 
 def _png(pixels: np.ndarray) -> bytes:
     return png_bytes(Image.fromarray(pixels))  # TFDS's own encoder needs TensorFlow
+
+
+def _drawn_example(poses: Poses) -> dict[str, object]:
+    pattern, solution, masks = pairs.draw_pair(poses)
+    centres = poses[:, 1:3] * pairs.LEG + pairs.SIZE / 2
+    in_pixels = np.column_stack([poses[:, 0], centres, poses[:, 3]]).astype(np.float32)
+    pictures = {"pattern": _png(pattern), "solution": _png(solution)}
+    return {"masks": masks // 255, "poses": in_pixels, **pictures}
 
 
 class Tangram(tfds.core.GeneratorBasedBuilder):
@@ -47,7 +56,13 @@ class Tangram(tfds.core.GeneratorBasedBuilder):
             "edges",
             description="Generated figures, taken apart for the placer network.",
             sizes=(160_000, 500, 500),
-            for_placer=True,
+            tensors=placer_examples.SHAPES,
+        ),
+        TangramConfig(
+            "solutions",
+            description="Generated figures as polygons, each with up to eight of its solutions.",
+            sizes=(30_000, 256, 256),
+            tensors=solutions.SHAPES,
         ),
     )
 
@@ -58,10 +73,10 @@ class Tangram(tfds.core.GeneratorBasedBuilder):
         config, kinds = self.builder_config, tfds.features
         picture = kinds.Image(shape=(pairs.SIZE, pairs.SIZE, 1), encoding_format="png")
         features = {"pattern": picture, "solution": picture}
-        if config.for_placer:
+        if config.tensors:
             features = {
                 name: kinds.Tensor(shape=shape, dtype=dtype, encoding="bytes")
-                for name, (shape, dtype) in placer_examples.SHAPES.items()
+                for name, (shape, dtype) in config.tensors.items()
             }
         elif config.sizes:
             masks_shape = (len(SET), pairs.SIZE, pairs.SIZE)
@@ -73,7 +88,7 @@ class Tangram(tfds.core.GeneratorBasedBuilder):
             builder=self,
             description=self.__doc__,
             features=kinds.FeaturesDict(features),
-            supervised_keys=None if config.for_placer else ("pattern", "solution"),
+            supervised_keys=None if config.tensors else ("pattern", "solution"),
         )
 
     def _split_generators(self, dl_manager: tfds.download.DownloadManager) -> dict[str, Examples]:
@@ -93,14 +108,12 @@ class Tangram(tfds.core.GeneratorBasedBuilder):
 
     def _generate_examples(self, split: str, count: int) -> Examples:
         rng = np.random.default_rng(SPLIT_BUCKETS[split].start)
-        for key, poses in enumerate(
-            itertools.islice(distinct_figures(0, share=SPLIT_BUCKETS[split]), count)
-        ):
-            if self.builder_config.for_placer:
-                yield key, placer_examples.training_example(poses, rng)
-                continue
-            pattern, solution, masks = pairs.draw_pair(poses)
-            centres = poses[:, 1:3] * pairs.LEG + pairs.SIZE / 2
-            in_pixels = np.column_stack([poses[:, 0], centres, poses[:, 3]])
-            example = {"masks": masks // 255, "poses": in_pixels.astype(np.float32)}
-            yield key, example | {"pattern": _png(pattern), "solution": _png(solution)}
+        figures = itertools.islice(distinct_figures(0, share=SPLIT_BUCKETS[split]), count)
+        for key, poses in enumerate(figures):
+            match self.builder_config.name:
+                case "edges":
+                    yield key, placer_examples.training_example(poses, rng)
+                case "solutions":
+                    yield key, solutions.solved_example(poses)
+                case _:
+                    yield key, _drawn_example(poses)

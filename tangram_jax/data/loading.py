@@ -11,7 +11,6 @@ from tqdm import tqdm
 from puzzle_io import InputError
 from tangram_jax.data import pairs
 from tangram_jax.data.builder import Tangram
-from tangram_jax.placer import examples as placer_examples
 
 _READ_AT_ONCE = 256
 
@@ -51,11 +50,7 @@ def load_arrays(builder: Tangram, split: str, size: int = pairs.SIZE) -> dict[st
     """What training needs of a split, stacked, with pictures averaged down to `size`."""
     if split not in builder.info.splits:
         raise InputError(f"the dataset has no {split} split")
-    names = (
-        list(placer_examples.SHAPES)
-        if builder.builder_config.for_placer
-        else ["pattern", "solution"]
-    )
+    tensors = builder.builder_config.tensors
     source = builder.as_data_source(split)
     rows = range(len(source))
     examples = (
@@ -66,10 +61,8 @@ def load_arrays(builder: Tangram, split: str, size: int = pairs.SIZE) -> dict[st
     for row, example in enumerate(
         tqdm(examples, f"reading {split}", len(rows), disable=None, leave=False)
     ):
-        for name in names:
-            value = (
-                example[name] if name in placer_examples.SHAPES else reduced(example[name], size)
-            )
+        for name in tensors or ("pattern", "solution"):
+            value = example[name] if tensors else reduced(example[name], size)
             if not row:
                 arrays[name] = np.empty((len(source), *value.shape), value.dtype)
             arrays[name][row] = value

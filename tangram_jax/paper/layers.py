@@ -13,7 +13,6 @@ from jaxtyping import Array
 
 from tangram_jax.cpu_conv import Kernel, Maps, Resample, by_products
 
-DROPOUT = 0.2
 MOMENTUM = 0.9  # Keras' 0.99 would take longer to settle than a short run lasts
 EPSILON = 1e-3  # Keras' own, as the paper used
 _LAYOUT = ("NHWC", "HWIO", "NHWC")
@@ -93,7 +92,7 @@ class BatchNorm(nn.Module):
         return (maps * gain + (bias - mean * gain)).astype(dtype)
 
 
-def dropout(key: Array, maps: Maps) -> Maps:
+def dropout(key: Array, maps: Maps, rate: float) -> Maps:
     """Hashes a draw per pixel with one per channel. A draw per value costs a tenth of a step."""
     per_pixel, per_channel = (
         jax.random.bits(part, shape, jnp.uint32)
@@ -103,4 +102,4 @@ def dropout(key: Array, maps: Maps) -> Maps:
     )
     bits = (per_pixel ^ per_channel) * jnp.uint32(0x85EBCA6B)
     bits = (bits ^ bits >> 15) * jnp.uint32(0xC2B2AE35)
-    return jnp.where(bits >= jnp.uint32(DROPOUT * 2**32), maps / (1 - DROPOUT), 0)
+    return jnp.where(bits >= jnp.uint32(rate * 2**32), maps / (1 - rate), 0)

@@ -16,6 +16,7 @@ ENCODER_KERNELS = (11, 9, 9, 7, 7, 5, 5, 3)
 DECODER_KERNELS = (5, 7, 7, 9, 9, 11, 11)
 LATENT = 2
 LEAK = 0.2
+DROPOUT = 0.2
 DISCRIMINATOR_SPREAD = 0.02  # of its first weights, as in pix2pix
 # The paper's pixels run to 255. With ours to 1, a plain softplus is too blunt to reach black.
 SHARPNESS = 10
@@ -36,13 +37,13 @@ class _Block(nn.Module):
     features: int
     size: int
     resample: Resample
-    dropout: bool
+    dropout: float
 
     @nn.compact
     def __call__(self, maps: Maps, train: bool) -> Maps:
         maps = Convolution(self.features, self.size, self.resample)(maps)
         if train and self.dropout:
-            maps = dropout(self.make_rng("noise"), maps)
+            maps = dropout(self.make_rng("noise"), maps, self.dropout)
         return nn.leaky_relu(BatchNorm()(maps, train), LEAK)
 
 
@@ -51,6 +52,7 @@ class Autoencoder(nn.Module):
 
     width: float = 1.0
     variational: bool = False
+    dropout: float = DROPOUT
 
     @nn.compact
     def __call__(self, pattern: Images, train: bool) -> Drawn:
@@ -58,9 +60,8 @@ class Autoencoder(nn.Module):
         levels = min(len(DECODER_KERNELS), pattern.shape[1].bit_length() - 2)
         maps, skips = pattern, []
         for level, size in enumerate(ENCODER_KERNELS[: levels + 1]):
-            maps = _Block(channels, size, "down" if level else "same", 0 < level < levels)(
-                maps, train
-            )
+            rate = self.dropout if 0 < level < levels else 0
+            maps = _Block(channels, size, "down" if level else "same", rate)(maps, train)
             skips.append(maps)
         skips.pop()
         divergence = jnp.zeros(())
@@ -73,7 +74,8 @@ class Autoencoder(nn.Module):
             maps = (mean + noise * jnp.exp(log_variance / 2)).astype(maps.dtype)
         parts = [maps]
         for level, size in enumerate(DECODER_KERNELS[-levels:]):
-            maps = _Block(channels, size, "up", level > 0)(jnp.concatenate(parts, -1), train)
+            rate = self.dropout if level else 0
+            maps = _Block(channels, size, "up", rate)(jnp.concatenate(parts, -1), train)
             parts = [maps, skips.pop()]
         logits = BatchNorm()(Convolution(1, 1)(*parts).astype(jnp.float32), train)
         return Drawn(nn.softplus(SHARPNESS * logits) / SHARPNESS, divergence)

@@ -1,5 +1,6 @@
 """What the paper's models are asked to learn."""
 
+import functools
 from collections.abc import Callable
 from typing import cast
 
@@ -11,9 +12,11 @@ from jaxtyping import Array
 
 from puzzle_io import InputError
 from tangram_jax import losses
+from tangram_jax.paper.examples import augmented, pairs_of
 from tangram_jax.paper.models import Autoencoder, Discriminator, Drawn, Images, UNet
 from tangram_jax.paper.plugins import own_callable, own_model
 from tangram_jax.training.config import LOSSES, Config, is_reference
+from tangram_jax.training.soap import scale_by_soap
 from tangram_jax.training.task import Batch, Loss, Metrics, Task, Tree, schedule
 
 ADAM_MOMENTUM = 0.5  # as is usual for GANs, which oscillate with more
@@ -21,26 +24,12 @@ PENALISED = ("cae", "vae", "vae_gan")  # the models whose kernels carry the L2 p
 RANDOM_STREAMS = ("noise", "dropout")
 
 
-def augment(key: Array, pattern: Images, solution: Images, noise: float) -> tuple[Images, Images]:
-    """Gives each pair one of the square's eight symmetries, and adds noise to the pattern."""
-    symmetry_key, noise_key = jax.random.split(key)
-    chosen = jax.random.bernoulli(symmetry_key, shape=(3, len(pattern), 1, 1, 1))
-
-    def transformed(images: Images) -> Images:
-        images = jnp.where(chosen[0], images[:, ::-1], images)
-        images = jnp.where(chosen[1], images[:, :, ::-1], images)
-        return jnp.where(chosen[2], images.swapaxes(1, 2), images)
-
-    noisy = transformed(pattern) + noise * jax.random.normal(noise_key, pattern.shape)
-    return noisy, transformed(solution)
-
-
 def _generator(config: Config) -> nn.Module:
     if is_reference(config.model):
         return own_model(config.model, config.width)
     if config.model == "unet":
         return UNet(config.width)
-    return Autoencoder(config.width, variational=config.model != "cae")
+    return Autoencoder(config.width, variational=config.model != "cae", dropout=config.dropout)
 
 
 def _variables(config: Config, parameters: Tree, statistics: Tree, part: str) -> Tree:
@@ -74,17 +63,27 @@ def _reconstruction_loss(config: Config, drawn: Images, truth: Images) -> losses
     return values
 
 
+def _nearest(config: Config, drawn: Images, solutions: Array) -> Images:
+    """The solution that each picture is closest to. Asking for any fixed one would blur them."""
+    errors = jax.vmap(functools.partial(_reconstruction_loss, config, drawn), 1, 1)(solutions)
+    return solutions[jnp.arange(len(drawn)), errors.argmin(1)]
+
+
 def _optimiser(config: Config) -> optax.GradientTransformation:
-    """Adam. Its steps are proportional to its rate, so one state serves both of a GAN's rates."""
-    adam = optax.adam(schedule(config), b1=ADAM_MOMENTUM)
+    """Steps are proportional to the rate, so one schedule serves both of a GAN's rates."""
+    scaling = optax.scale_by_adam(b1=ADAM_MOMENTUM)
+    if config.optimiser == "soap":
+        by_part = {"generator": scale_by_soap(), "discriminator": scaling}
+        scaling = optax.partition(by_part, lambda parts: {name: name for name in parts})
+    descent = optax.chain(scaling, optax.scale_by_learning_rate(schedule(config)))
     shares = {"generator": 1, "discriminator": config.discriminator_rate / config.learning_rate}
 
     def update(gradients: Tree, state: Tree, params: Tree = None) -> tuple[Tree, Tree]:
         updates: Tree
-        updates, state = adam.update(gradients, state, params)
+        updates, state = descent.update(gradients, state, params)
         return {k: optax.tree.scale(shares[k], part) for k, part in updates.items()}, state
 
-    return optax.GradientTransformation(adam.init, cast(optax.TransformUpdateFn, update))
+    return optax.GradientTransformation(descent.init, cast(optax.TransformUpdateFn, update))
 
 
 def _kernel_penalty(parameters: Tree) -> Array:
@@ -138,15 +137,14 @@ def drawing_task(config: Config) -> Task:
     def loss(parameters: Tree, statistics: Tree, batch: Batch, key: Array) -> Loss:
         variables = {k: _variables(config, parameters, statistics, k) for k in parameters}
         data_key, model_key = jax.random.split(key)
-        pattern, solution = augment(
-            data_key, batch["pattern"] / 255, batch["solution"] / 255, config.noise
-        )
+        pattern, solutions = augmented(data_key, batch, config.size, config.noise)
         pattern = pattern.astype(config.dtype)
         rngs = dict(zip(RANDOM_STREAMS, (model_key, jax.random.fold_in(key, 2)), strict=True))
         output, updated = generator.apply(
             variables["generator"], pattern, True, rngs=rngs, mutable="batch_stats"
         )
         drawn, divergence = _as_drawn(output, pattern)
+        solution = _nearest(config, drawn, solutions)
         statistics = {"generator": updated.get("batch_stats", {})}
         metrics = {"loss": _reconstruction_loss(config, drawn, solution).mean()}
         total = metrics["loss"] + config.kl * divergence
@@ -161,14 +159,17 @@ def drawing_task(config: Config) -> Task:
             total += config.adversarial * metrics["adversarial"] + metrics["discriminator"]
         return total, (statistics, metrics)
 
+    def compared(parameters: Tree, statistics: Tree, batch: Batch) -> tuple[Images, Images, Images]:
+        pattern, solutions = pairs_of(batch, config.size)
+        drawn = draw(config, parameters, statistics, pattern)
+        return pattern, drawn, _nearest(config, drawn, solutions)
+
     def score(parameters: Tree, statistics: Tree, batch: Batch) -> Metrics:
-        drawn = draw(config, parameters, statistics, batch["pattern"] / 255)
-        truth = batch["solution"] / 255
+        _, drawn, truth = compared(parameters, statistics, batch)
         scores = {name: losses.dissimilarity(name, drawn, truth) for name in LOSSES}
         return scores | {"loss": _reconstruction_loss(config, drawn, truth)}
 
     def pictures(parameters: Tree, statistics: Tree, batch: Batch) -> Array:
-        pattern, truth = batch["pattern"] / 255, batch["solution"] / 255
-        return jnp.concatenate([pattern, draw(config, parameters, statistics, pattern), truth], 1)
+        return jnp.concatenate(compared(parameters, statistics, batch), 1)
 
     return Task(config, init, loss, score, _optimiser(config), pictures)

@@ -11,11 +11,12 @@ from puzzle_io.documents import check_version, read_json
 from puzzle_io.files import write_atomically
 from puzzle_io.outcome import naming
 
-FORMAT_VERSION = 2  # added the fields `discriminator_rate` and `dtype`
+FORMAT_VERSION = 2  # added discriminator_rate, dtype, optimiser, dropout and start_from
 PAPER_MODELS = ("cae", "vae", "unet", "vae_gan")
 MODELS = (*PAPER_MODELS, "placer")
 POLICY = "policy"  # for constructions; it has a launcher of its own
 LOSSES = ("mse", "ssim", "wmae")
+OPTIMISERS = ("adam", "soap")
 DTYPES = ("float32", "bfloat16")
 SIZES = (16, 32, 64, 128, 256)
 FILE, CHECKPOINTS = "config.json", "checkpoints"
@@ -44,28 +45,31 @@ class Config:
     model: str = _option("cae", f"One of {', '.join(MODELS)}, or your own as FILE.py:NAME.")
     loss: str = _option("wmae", f"One of {', '.join(LOSSES)}, or your own as FILE.py:NAME.")
     c: float = _option(5.0, "WMAE's weight on pixels that come out too light.")
-    dataset: str = _option("paper", "A config of the dataset: paper, large, imported or edges.")
+    dataset: str = _option("paper", "One of paper, large, solutions, imported and edges.")
     size: int = _option(256, "Pixels across a picture.")
     width: float = _option(1.0, "Scales the number of channels.")
     batch: int = _option(8, "Examples in a step, over all devices.")
     steps: int = _option(
         33_300, "Steps in all. A finished run can be given more, unless it decays."
     )
+    optimiser: str = _option("adam", "Of a model that draws: adam, or soap, in fewer steps.")
     learning_rate: float = _option(2e-4, "Of the optimiser.")
     discriminator_rate: float = _option(2e-4, "The learning rate of the GAN's discriminator.")
     decay: bool = _option(False, "Warm the rate up, and let it fall to zero by the last step.")
     noise: float = _option(0.05, "Standard deviation of the Gaussian noise on patterns.")
+    dropout: float = _option(0.2, "The share of the autoencoders' activations that is dropped.")
     l2: float = _option(0.01 / 255, "Penalty on the autoencoders' kernels.")
     kl: float = _option(1e-4, "Weight of the VAE's KL term.")
     adversarial: float = _option(0.01, "Weight of the adversarial loss.")
     seed: int = _option(0, "Of the weights, the order of examples and the noise.")
+    start_from: str = _option("", "A work folder whose weights to begin with, not random ones.")
     dtype: str = _option("float32", "Of the activations: float32 or bfloat16.")
 
     def __post_init__(self) -> None:
         for name, built_in in (("model", (*MODELS, POLICY)), ("loss", LOSSES)):
             if getattr(self, name) not in built_in and not is_reference(getattr(self, name)):
                 raise InputError(f"{name} must be one of {', '.join(built_in)}, or FILE.py:NAME")
-        for name, allowed in (("size", SIZES), ("dtype", DTYPES)):
+        for name, allowed in (("size", SIZES), ("dtype", DTYPES), ("optimiser", OPTIMISERS)):
             if getattr(self, name) not in allowed:
                 raise InputError(f"{name} must be one of {', '.join(map(str, allowed))}")
         for name in ("c", "width", "batch", "steps", "learning_rate", "discriminator_rate"):
@@ -74,8 +78,12 @@ class Config:
         for name in ("noise", "l2", "kl", "adversarial", "seed"):
             if not getattr(self, name) >= 0:
                 raise InputError(f"{name} must not be negative")
+        if not 0 <= self.dropout < 1:
+            raise InputError("dropout must be at least 0, and less than 1")
         if (self.model == "placer") != (self.dataset == "edges"):
             raise InputError("the model `placer` and the dataset `edges` go together")
+        if self.optimiser != "adam" and not self.draws:
+            raise InputError(f"the model `{self.model}` has an optimiser of its own")
         if self.dtype != "float32" and not self.draws:
             raise InputError(f"the model `{self.model}` needs float32 for its coordinates")
 

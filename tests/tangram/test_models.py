@@ -6,8 +6,9 @@ from skimage.metrics import structural_similarity
 
 from tangram_jax import InputError, losses
 from tangram_jax.cpu_conv import by_products
+from tangram_jax.paper.examples import augmented
 from tangram_jax.paper.layers import MOMENTUM, BatchNorm, Convolution, by_lax, dropout
-from tangram_jax.paper.task import adversarial_losses, augment
+from tangram_jax.paper.task import adversarial_losses
 from tangram_jax.placer.network import Placer
 
 rng = np.random.default_rng(0)
@@ -143,15 +144,16 @@ def test_ssim_agrees_with_scikit_image(shape):
 
 def test_augmentation_keeps_pairs_aligned_and_uses_all_eight_symmetries():
     images = np.tile(np.float32(rng.random((1, 8, 8, 1))), (200, 1, 1, 1))
-    pattern, solution = augment(jax.random.key(0), images, images, noise=0.1)
+    batch = dict.fromkeys(("pattern", "solution"), 255 * images)
+    pattern, solutions = augmented(jax.random.key(0), batch, 8, noise=0.1)
+    solution = solutions[:, 0]
     assert len(np.unique(solution, axis=0)) == 8
     assert np.std(pattern - solution) == pytest.approx(0.1, rel=0.05)
 
 
 def test_dropout_drops_a_fifth_independently():
-    kept = np.asarray(dropout(jax.random.key(0), np.ones((8, 64, 64, 48), np.float32))).reshape(
-        -1, 48
-    )
+    ones = np.ones((8, 64, 64, 48), np.float32)
+    kept = np.asarray(dropout(jax.random.key(0), ones, 0.2)).reshape(-1, 48)
     assert (kept == 0).mean() == pytest.approx(0.2, abs=0.003)
     assert kept.mean() == pytest.approx(1, abs=0.005)
     assert np.abs(np.corrcoef(kept.T) - np.eye(48)).max() < 0.04
