@@ -21,6 +21,8 @@ def _how_deep(finding: "Finding") -> str:
         remarks.append(f"none within {finding.searched} moves, {scope(finding.free_points)}")
     if finding.doubt:
         remarks.append(finding.doubt)
+    if finding.beyond:
+        remarks.append(f"the algebra could not settle it, as {finding.beyond}")
     return "; ".join(remarks) or "none found"
 
 

@@ -39,12 +39,15 @@ def _needs_algebra(statement: Statement) -> bool:
 
 
 @contextlib.contextmanager
-def _within_reach() -> Iterator[None]:
+def _within_reach(incumbent: Incumbent) -> Iterator[None]:
     """Past its limits the algebra gives up, and the search goes on."""
     from construct_search.algebra.polynomials import OutOfReach
 
-    with contextlib.suppress(OutOfReach, NoSuchFigure, ArithmeticError, RecursionError):
-        yield
+    with contextlib.suppress(NoSuchFigure, ArithmeticError, RecursionError):
+        try:
+            yield
+        except OutOfReach as error:
+            incumbent.beyond = incumbent.beyond or str(error)
 
 
 def refuting(incumbent: Incumbent) -> Strategy:
@@ -54,7 +57,7 @@ def refuting(incumbent: Incumbent) -> Strategy:
         return
     from construct_search.algebra.impossibility import prove
 
-    with _within_reach():
+    with _within_reach(incumbent):
         for turn, proof in enumerate(prove(statement)):
             incumbent.proof = proof
             incumbent.work += PROOF_TURN
@@ -63,7 +66,9 @@ def refuting(incumbent: Incumbent) -> Strategy:
                 return
 
 
-def _by_formulas(statement: Statement, serves: Callable[[Sequence[Step]], bool]) -> Iterator[None]:
+def _by_formulas(
+    incumbent: Incumbent, statement: Statement, serves: Callable[[Sequence[Step]], bool]
+) -> Iterator[None]:
     """Each construction from formulas, and then the same with a geometric ending."""
     if not _needs_algebra(statement):
         return
@@ -74,7 +79,7 @@ def _by_formulas(statement: Statement, serves: Callable[[Sequence[Step]], bool])
         return serves(steps)
 
     waiting: list[Sequence[Step]] = []
-    with _within_reach():
+    with _within_reach(incumbent):
         for _ in by_formulas(statement, noting):
             yield
             with contextlib.suppress(BrokenStep):
@@ -108,7 +113,7 @@ def _by_translation(incumbent: Incumbent) -> Iterator[None]:
                 serves(steps)
             yield
         if bound > SHORT:
-            yield from _by_formulas(with_both, serves)
+            yield from _by_formulas(incumbent, with_both, serves)
 
     waiting: list[Iterator[tuple[Step, ...]]] = []
     for _ in itertools.chain(sources(), [None]):
@@ -124,7 +129,7 @@ def calculating(incumbent: Incumbent, refutation: Strategy) -> Strategy:
     yield from itertools.takewhile(lambda share: share == PROOF_SHARE, refutation)
     statement = incumbent.instance.statement
     if set(statement.tools) == set(TOOLS):
-        work = _by_formulas(statement, lambda steps: not incumbent.offer(steps).fault)
+        work = _by_formulas(incumbent, statement, lambda steps: not incumbent.offer(steps).fault)
     else:  # a short translation is believed for bare coordinates too
         work = _by_translation(incumbent)
     while incumbent.bound >= SHORT and next(work, True) is None:

@@ -16,6 +16,7 @@ class Finding:
     figures: int
     members_solved: tuple[int, int] | None = None
     doubt: str = ""  # why the shortest construction that was turned down is no answer
+    beyond: str = ""  # the limit at which the algebra gave up
     finished: bool = False  # there was nothing left to search
     interrupted: bool = False
     uses: int = 0  # of named tools, where those are what is counted

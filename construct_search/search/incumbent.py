@@ -58,6 +58,7 @@ class Incumbent:
     plans: list[Plan] = field(default_factory=list)
     doubted: int = LONGEST + 1  # the shortest length at which an answer may have been lost
     doubt: str = ""
+    beyond: str = ""  # the limit at which the algebra gave up
     figures: int = 0
     work: float = 0.0  # about the seconds spent, by counting; every strategy adds its own
     proof: Proof | None = None
@@ -143,6 +144,7 @@ class Incumbent:
             depth = -1
         counts = next((k for k, d in enumerate(self.searched) if d < depth), len(self.searched))
         steps, members = (self.best.steps, self.best.members_solved) if self.best else (None, None)
+        remarks = self.doubt, self.beyond
         return Finding(
-            steps, depth, counts - 1, self.figures, members, self.doubt, proof=self.proof, **ending
+            steps, depth, counts - 1, self.figures, members, *remarks, proof=self.proof, **ending
         )

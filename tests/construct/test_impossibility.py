@@ -151,3 +151,10 @@ def test_solving_ends_with_the_proof_and_its_certificate():
     document["certificate"][0]["polynomial"][0] = 1.5
     with pytest.raises(InputError, match="polynomial"):
         answer_proof(document)
+
+
+def test_a_problem_past_the_algebras_limits_says_which():
+    statement = stated("given point O; given point A; goal rotate(A, O, 360/2003)")
+    solution = api.solve(statement, timeout=600, max_moves=3)
+    assert solution.status == "no_solution"
+    assert "1440 parts" in solution.message
