@@ -54,5 +54,5 @@ bench: .venv/installed
 .detectron/installed: setup.cfg
 	test -x .detectron/bin/python || $(MAMBA) create --yes --quiet --prefix ./.detectron \
 		--channel conda-forge python=3.12 'detectron2=0.6=cpu*' 'pytorch=*=cpu*' pip
-	.detectron/bin/python -m pip install --quiet --editable . pytest
+	.detectron/bin/python -m pip install --quiet --editable '.[imagenet]' pytest
 	touch $@

@@ -1,5 +1,6 @@
 """What the benchmarks share: the real data's place, timing, and running our commands."""
 
+import functools
 import importlib.util
 import os
 import subprocess
@@ -23,6 +24,7 @@ print(time.perf_counter() - began, resource.getrusage(resource.RUSAGE_CHILDREN).
 """
 
 
+@functools.cache
 def judge(name: str) -> Any:
     """One of the independent judges, as a module."""
     spec: Any = importlib.util.spec_from_file_location(name, f"{SHARED.value}/judges/{name}.py")

@@ -24,6 +24,7 @@ from construct_search.pipeline.solution import solution_to_json
 from construct_search.search.finding import Finding
 from puzzle_io.cache import keep_compiled_programs
 from puzzle_io.machine import keep_freed_memory
+from puzzle_io.pictures import open_picture
 
 FILES = flags.DEFINE_string("files", "*/*.json", "A pattern under constructions/, such as */*.png.")
 READER = flags.DEFINE_string("reader", "fit", "For pictures.")
@@ -40,7 +41,8 @@ def _answer(file: Path, record: int) -> dict[str, Any]:
         if (ANY.value and moves) or (STOP.value and SHORT < moves <= record):
             raise KeyboardInterrupt
 
-    source = DEGRADATIONS[DEGRADE.value](Image.open(file).convert("RGB")) if DEGRADE.value else file
+    spoil = DEGRADATIONS.get(DEGRADE.value or "")
+    source = spoil(Image.fromarray(open_picture(file)).convert("RGB")) if spoil else file
     try:
         seconds, solution = timed(solve, source, TIMEOUT.value, reader=READER.value, watch=watch)
     except InputError as error:

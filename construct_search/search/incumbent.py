@@ -137,14 +137,12 @@ class Incumbent:
         placements = max(PLACEMENTS // len(choices), 1) if count else 1
         return (scatter(self.instance, hosts, rng) for hosts in choices * placements)
 
-    def finding(self, **ending: bool) -> Finding:
+    def finding(self, finished: bool = False, interrupted: bool = False) -> Finding:
         """What holds now."""
         depth = min(*self.searched[: CLAIMED_FREE_POINTS + 1], self.doubted - 1, self.bound)
         if self.perceive:  # what a network overlooked was not searched
             depth = -1
         counts = next((k for k, d in enumerate(self.searched) if d < depth), len(self.searched))
         steps, members = (self.best.steps, self.best.members_solved) if self.best else (None, None)
-        remarks = self.doubt, self.beyond
-        return Finding(
-            steps, depth, counts - 1, self.figures, members, *remarks, proof=self.proof, **ending
-        )
+        ending = self.doubt, self.beyond, finished, interrupted
+        return Finding(steps, depth, counts - 1, self.figures, members, *ending, proof=self.proof)

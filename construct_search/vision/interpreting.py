@@ -116,4 +116,10 @@ def interpret(figure: Measured, origin: complex = 0j) -> Reading:
     if "given" not in roles:
         raise InputError("the picture has no givens: nothing is drawn in black")
     decimals = DECIMALS - min(0, math.floor(math.log10(figure.scale)))
-    return replace(read_diagram(diagram, figure.doubt, decimals), size=figure.size)
+    reading = read_diagram(diagram, figure.doubt, decimals)
+    places = (at * figure.scale + origin for at in figure.ignored)
+    ignored = (
+        f"the ink near ({p.real:.0f}, {p.imag:.0f}) is no part of the figure" for p in places
+    )
+    statement = replace(reading.statement, assumed=(*reading.relations, *ignored))
+    return replace(reading, statement=statement, size=figure.size)

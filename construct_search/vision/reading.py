@@ -6,8 +6,10 @@ from construct_search.infer.reading import Reading
 from construct_search.vision.customs import meanings_of
 from construct_search.vision.fit.joining import joined_figure
 from construct_search.vision.fit.leftovers import (
+    hidden_end,
     leftovers,
     missed_dot,
+    ringed_crossing,
     unexplained,
     without_arrowheads,
 )
@@ -19,6 +21,7 @@ from construct_search.vision.interpreting import interpret
 from construct_search.vision.marks.marking import marked
 from construct_search.vision.measured import Measured
 from construct_search.vision.preprocess.ink import NO_GEOMETRY, Ink, ink_of
+from construct_search.vision.preprocess.patches import mask_of
 from construct_search.vision.preprocess.photographs import laid_flat
 from construct_search.vision.preprocess.tidying import tidied
 from puzzle_io import InputError
@@ -54,18 +57,24 @@ def figures_in(
     deadline.check()
     ink, rings, words = tidied(ink_of(pixels, goal_color))
     deadline.check()
-    carriers, dots = reader(ink)
+    carriers, dots, clutter = reader(ink)
     deadline.check()
+    whole, is_clutter = ink, mask_of(clutter, ink.level.shape)
+    ink = ink.without(is_clutter)
+    rings = [ring for ring in rings if not is_clutter[int(ring.at.imag), int(ring.at.real)]]
     fitted = refitted(ink, Proposals(carriers + pale_carriers(ink, carriers), dots), rings)
     if not fitted.dots and not fitted.runs:
         raise InputError(NO_GEOMETRY)
-    missed = None if reader is propose else missed_dot(ink, fitted)
+    missed = None if reader is propose else missed_dot(whole, fitted)
+    hidden = hidden_end(fitted, clutter)
     fitted, patches = without_arrowheads(fitted, leftovers(ink, fitted))
     for meant, ends in meanings_of(fitted._replace(runs=without_hatching(ink, fitted.runs))):
         deadline.check()
         figure, left = marked(ink, meant, *joined_figure(meant, ends), patches, words)
-        doubt = _doubt(ink, meant, [missed, unexplained(ink, left, fitted.dots)])
-        yield figure._replace(size=(pixels.shape[1], pixels.shape[0]), scale=ink.scale, doubt=doubt)
+        strays = ringed_crossing(whole, fitted, figure), unexplained(ink, left, fitted.dots)
+        doubt = _doubt(ink, meant, [missed, hidden, *strays])
+        figure = figure._replace(ignored=tuple(patch.middle for patch in clutter), doubt=doubt)
+        yield figure._replace(size=(pixels.shape[1], pixels.shape[0]), scale=ink.scale)
 
 
 def measure_picture(

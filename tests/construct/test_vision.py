@@ -274,3 +274,29 @@ def test_the_diagram_dataset_is_seeded_and_its_boxes_hold_ink(tmp_path):
     ]
     boxes = [(note["image_id"], *map(int, note["bbox"])) for note in document["annotations"]]
     assert np.mean([images[k][y : y + h, x : x + w].max() > 60 for k, x, y, w, h in boxes]) > 0.95
+
+
+def test_a_letter_written_over_the_goal_makes_no_given():
+    given = {"A": Point(120 + 240j), "B": Point(520 + 240j)}
+    image = picture_of(given, [Straight("line", 320 + 0j, 320 + 480j)])
+    ImageDraw.Draw(image).line([(320, 330), (320, 352)], "black", 2)
+    assert list(map(type, read_picture(image).problem.given.values())) == [Point, Point]
+
+
+def test_a_goal_dot_under_a_note_is_not_erased_with_it():
+    given = {"A": Point(120 + 140j), "B": Point(520 + 140j)}
+    image = picture_of(given, [Point(320 + 140j), Point(320 + 340j)])
+    ImageDraw.Draw(image).text((322, 338), "homework", "black", anchor="ms", font_size=26)
+    reading = read_picture(image)
+    assert reading.doubt or len(reading.problem.goals[0]) == 2
+
+
+def test_a_hollow_dot_that_is_written_over_is_not_passed_by():
+    given = {"l": Straight("segment", 140 + 240j, 500 + 240j)}
+    image = picture_of(given, [Straight("segment", 320 + 100j, 320 + 380j)], width=3)
+    pen = ImageDraw.Draw(image)
+    pen.circle((320, 240), 8, "white", "black", 3)
+    pen.line([(305, 228), (322, 239), (333, 226)], "black", 2)
+    reading = read_picture(image)
+    dots = [s.at for s in reading.problem.given.values() if isinstance(s, Point)]
+    assert reading.doubt or any(abs(at - (320 + 240j)) < 2 for at in dots)

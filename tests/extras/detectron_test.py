@@ -3,11 +3,14 @@
 import pytest
 import torch
 from detectron2.modeling import build_model
+from huggingface_hub import hf_hub_download
+from PIL import ImageDraw
+from safetensors.torch import load_file
 
 from construct_search import InputError, load, solve
 from construct_search.render.diagram import draw_problem
 from construct_search.vision.fit.proposals import Proposals
-from construct_search.vision.rcnn import coco, reader, training
+from construct_search.vision.rcnn import coco, imagenet, reader, training
 from construct_search.vision.rcnn.network import config_for
 from construct_search.vision.reading import read_picture
 from puzzle_io.drawing import to_image
@@ -82,6 +85,19 @@ def test_the_papers_backbones_build(backbone, blocks):
     assert len(build_model(config_for(backbone)).backbone.bottom_up.res4) == blocks
 
 
+def test_a_resnet_starts_from_imagenet_weights_by_name(diagrams, tmp_path):
+    name = imagenet.USUAL["resnet50"]
+    frozen = ["SOLVER.MAX_ITER", 1, "SOLVER.IMS_PER_BATCH", 1, "SOLVER.BASE_LR", 0.0]
+    small = ["MODEL.ROI_HEADS.BATCH_SIZE_PER_IMAGE", 8, "MODEL.RPN.POST_NMS_TOPK_TEST", 8]
+    options = [*frozen, *small, "DATALOADER.NUM_WORKERS", 0]
+    training.train(diagrams, "primitives", "resnet50", tmp_path, options, pretrained=name)
+    ours = torch.load(tmp_path / "primitives.pt")["backbone.bottom_up.res5.2.conv3.weight"]
+    theirs = load_file(hf_hub_download(name, imagenet.FILE))["layer4.2.conv3.weight"]
+    assert torch.equal(ours, theirs.half())
+    with pytest.raises(InputError, match="cannot start from"):
+        training.train(diagrams, "primitives", "slim", tmp_path / "slim", pretrained=name)
+
+
 @pytest.mark.parametrize(
     ("name", "moves"), [("midpoint", 4), ("circle-center", 5), ("inscribed-square", 7)]
 )
@@ -89,9 +105,19 @@ def test_the_shipped_network_reads_problems(name, moves):
     assert solve(picture(name), 200, reader="mask_rcnn").moves == moves
 
 
+def test_the_network_passes_over_a_scribble_that_fitting_refuses():
+    image = picture("midpoint")
+    zigzag = [(60 + 8 * k, 60 + 34 * (k % 2) + 3 * (k % 3)) for k in range(11)]
+    ImageDraw.Draw(image).line(zigzag, "black", 2)
+    assert read_picture(image).doubt
+    reading = read_picture(image, reader=reader.propose)
+    assert not reading.doubt
+    assert "is no part of the figure" in reading.relations[-1]
+
+
 def test_what_the_network_misses_stays_missing():
     def short_sighted(ink):
-        carriers, dots = reader.propose(ink)
+        carriers, dots, _ = reader.propose(ink)
         return Proposals(carriers[:-1], dots)
 
     assert "was not read" in read_picture(picture("inscribed-square"), reader=short_sighted).doubt

@@ -1,5 +1,6 @@
 """Finds ink that no fitted object accounts for. To solve part of a figure would be wrong."""
 
+import itertools
 from collections.abc import Sequence
 
 import numpy as np
@@ -9,7 +10,8 @@ from construct_search.vision.fit.proposals import likely_dots
 from construct_search.vision.fit.refitting import Fitted
 from construct_search.vision.fit.runs import Run, Tone
 from construct_search.vision.fit.walking import walk_along
-from construct_search.vision.preprocess.ink import GOAL_TINT, Ink
+from construct_search.vision.measured import Measured
+from construct_search.vision.preprocess.ink import GOAL_TINT, Ink, sample
 from construct_search.vision.preprocess.patches import (
     Patch,
     centres,
@@ -18,7 +20,7 @@ from construct_search.vision.preprocess.patches import (
     patches_in,
     without,
 )
-from construct_search.vision.preprocess.rings import Dot
+from construct_search.vision.preprocess.rings import HEADINGS, Dot
 from construct_search.vision.text.roundness import is_round
 
 MARK_LEVEL = 0.25  # of full ink: grey marks are darker, and the fringes of compression paler
@@ -26,6 +28,9 @@ FRINGE = 0.6, 0.7  # widths and pixels from a stroke's middle that still belong 
 DOT_FRINGE = 1.3  # pixels
 BOLD_COVER = 0.6
 GOAL_CRUMB = 5  # pixels of the goal's colour that may be left over in one place
+HIDING_REACH = 5  # stroke widths from a line's end, within which other ink may hide its dot
+RING_RADII = 1, 4  # stroke widths
+RING_INKED = 0.85  # of the way round, between the strokes
 ARROW_LENGTH = 8  # stroke widths, at most
 
 
@@ -105,6 +110,32 @@ def missed_dot(ink: Ink, fitted: Fitted) -> complex | None:
     walks = [walk_along(ink, c) for c in {run.stroke.carrier for run in fitted.runs}]
     dots = refitted_dots(ink, likely_dots(ink, bool(walks)), fitted.dots, walks)
     return next((dot.at for dot in dots if dot not in fitted.dots), None)
+
+
+def hidden_end(fitted: Fitted, clutter: Sequence[Patch]) -> complex | None:
+    """Where a line stops, with no dot to be seen, among ink that was passed over."""
+    lines = [run for run in fitted.runs if not run.stroke.carrier.radius]
+    for run, patch in itertools.product(lines, clutter):
+        ends = [place for place in (run.start[0], run.end[1]) if np.isfinite(place)]
+        reach = HIDING_REACH * run.width
+        for at in run.stroke.carrier.at(np.array(ends)):
+            is_dotted = any(abs(at - dot.at) < dot.radius + reach for dot in fitted.dots)
+            if not is_dotted and np.abs(patch.at - at).min() < reach:
+                return complex(at)
+    return None
+
+
+def ringed_crossing(ink: Ink, fitted: Fitted, figure: Measured) -> complex | None:
+    """A crossing with ink all round it: a hollow dot that other ink has spoilt."""
+    radii = ink.width * np.linspace(*RING_RADII, 12)
+    for spot in (spot for spot in figure.spots if spot.role == "crossing"):
+        rims = spot.at + radii[:, None] * HEADINGS
+        gaps = np.min([np.abs(run.stroke.carrier.offset(rims)) for run in fitted.runs], 0)
+        is_clear = gaps > fringe_of(ink.width)
+        inked = (is_clear & (sample(ink.level, rims) > 1 / 2)).sum(1)
+        if (inked > np.maximum(RING_INKED * is_clear.sum(1), len(HEADINGS) / 6)).any():
+            return spot.at
+    return None
 
 
 def unexplained(ink: Ink, patches: Sequence[Patch], dots: Sequence[Dot]) -> complex | None:

@@ -16,7 +16,7 @@ from construct_search.vision.fit.ridges import (
     ridges_of,
 )
 from construct_search.vision.preprocess.ink import BOLD, Ink, grown, sample, square
-from construct_search.vision.preprocess.patches import centres
+from construct_search.vision.preprocess.patches import Patch, centres
 from construct_search.vision.preprocess.rings import HEADINGS
 from puzzle_io import InputError
 
@@ -38,6 +38,7 @@ class Proposals(NamedTuple):
 
     carriers: list[Carrier]
     dots: list[complex]
+    clutter: tuple[Patch, ...] = ()  # ink that is no part of the figure
 
 
 def _longest_run(carrier: Carrier, points: Positions, gap: float) -> float:

@@ -60,6 +60,12 @@ def _is_held(ink: Ink, run: Run, long_runs: Sequence[Run], dots: Sequence[Dot]) 
     return dotted + touching == 2 and (dotted > 0 or run.tone == Tone.GOAL)
 
 
+def _is_overwritten_goal(run: Run, kept: Sequence[Run]) -> bool:
+    """Whether a short run lies between two of the goal, as where a letter is written over it."""
+    goals = [other for other in kept if other.tone == Tone.GOAL and _adjoins(run, other)]
+    return len(goals) > 1 and all(run is not other for other in kept)
+
+
 def sifted(ink: Ink, runs: Sequence[Run], dots: Sequence[Dot]) -> list[Run]:
     """The runs that belong to the figure. The rest is left over, to be read as marks."""
     runs = [run for run in runs if not _is_angle_mark(ink, run, runs)]
@@ -71,6 +77,7 @@ def sifted(ink: Ink, runs: Sequence[Run], dots: Sequence[Dot]) -> list[Run]:
         if long or _is_held(ink, run, long_runs, dots)
     ]
     # Where a stroke changes colour, even a short part of it belongs to the figure.
+    runs = [run for run in runs if not _is_overwritten_goal(run, kept)]
     return [run for run in runs if any(run is k or _adjoins(run, k) for k in kept)]
 
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import cv2
+import numpy as np
 
 from construct_search.vision.preprocess.backdrop import without_backdrop
 from construct_search.vision.preprocess.dashes import bar_of, bridged, widest_gap
@@ -42,6 +43,15 @@ def _is_in(text: Mask, ring: Dot) -> bool:
     return bool(text[row, column : column + int(ring.radius) + 2].any())
 
 
+def _goal_under(ink: Ink, words: Sequence[Word]) -> Mask:
+    """The goal's ink in black words, such as a dot that a note was written across."""
+    if not words:
+        return np.zeros_like(ink.inked)
+    is_goal = ink.of_goal & ink.inked
+    black = (word.patch for word in words if word.patch.of(is_goal).mean() < 1 / 4)
+    return mask_of(black, is_goal.shape) & is_goal
+
+
 def tidied(ink: Ink) -> Tidied:
     ink = without_backdrop(ink)
     rings, sharp = rings_in(ink), _sharpened(ink)
@@ -53,5 +63,6 @@ def tidied(ink: Ink) -> Tidied:
     words = words_in(ink._replace(level=(sharp + ink.level) / 2), rest, rings)
     text = mask_of((word.patch for word in words), ink.level.shape)
     erased = grown(text, 1 + ink.width) & (text | ~grown(is_inked & ~text, 1))
+    erased &= ~grown(_goal_under(ink, words), 1)
     rings = [ring for ring in rings if not _is_in(text, ring)]
     return Tidied(filled(ink.without(erased), rings), rings, words)

@@ -2,7 +2,7 @@
 
 import itertools
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -18,20 +18,23 @@ from construct_search.geometry.shapes import Circle, Point, Shape
 from construct_search.render.diagram import path_of
 from construct_search.vision.preprocess.ink import Ink, ink_of
 from construct_search.vision.preprocess.tidying import tidied
-from construct_search.vision.rcnn.diagrams import HEIGHT, STYLES, WIDTH, drawn
+from construct_search.vision.rcnn.clutter import Clutter
+from construct_search.vision.rcnn.diagrams import HEIGHT, STYLES, WIDTH, Style, drawn
 from puzzle_io import InputError
 from puzzle_io.drawing import png_bytes
 from puzzle_io.files import write_atomically
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # added the classes mark, label and stray
 CLASSES = {
-    "primitives": ("point", "line", "circle"),
+    "primitives": ("point", "line", "circle", "mark", "label", "stray"),
     "intersections": ("line-line", "line-circle", "circle-circle"),
 }
 ACROSS = 320  # pixels along a channel's longer side
 MASK_REACH = 6.0  # of those pixels, to each side of an object: a 28×28 mask cannot be thinner
 CROSSING_REACH = 12.0  # far enough to show whether its curves bend
+FEWEST_INKED = 25  # pixels of the diagram: clutter with less left after tidying is not labelled
 SPLITS = ("train", "test")
+Region = tuple[int, shapely.Geometry]  # a class, and a place in the diagram's pixels
 Channel = UInt8[np.ndarray, "rows columns"]
 
 
@@ -52,8 +55,8 @@ def _circles_in(shapes: Sequence[Shape]) -> int:
     return sum(isinstance(shape, Circle) for shape in shapes)
 
 
-def _regions(task: str, shapes: Sequence[Shape]) -> Iterator[tuple[int, shapely.Geometry]]:
-    """Each object's class, and its middle line in the diagram's pixels."""
+def _regions(task: str, shapes: Sequence[Shape]) -> Iterator[Region]:
+    """Each object's middle line, or each crossing."""
     if task == "primitives":
         for shape in shapes:
             path = path_of(shape, complex(WIDTH, HEIGHT))
@@ -79,10 +82,19 @@ def _outline(part: shapely.Polygon) -> list[float]:
     return np.vstack(rings).round(1).ravel().tolist()
 
 
-def _annotations(task: str, shapes: Sequence[Shape]) -> Iterator[dict[str, Any]]:
+def _clutter_regions(ink: Ink, clutter: Sequence[Clutter]) -> Iterator[Region]:
+    """The hull of what tidying has left of each."""
+    for kind, layer in clutter:
+        rows, columns = np.nonzero((layer > 0) & ink.inked)
+        if len(rows) > max(FEWEST_INKED, np.count_nonzero(layer) / 5):
+            hull = shapely.multipoints(np.c_[columns, rows] + 0.5).convex_hull
+            yield CLASSES["primitives"].index(kind), hull
+
+
+def _annotations(task: str, regions: Iterable[Region]) -> Iterator[dict[str, Any]]:
     zoom = ACROSS / WIDTH
     frame = shapely.box(0, 0, WIDTH * zoom, HEIGHT * zoom)
-    for kind, middle in _regions(task, shapes):
+    for kind, middle in regions:
         middle = shapely.transform(middle, lambda xy: xy * zoom).simplify(0.2)
         if middle.intersects(frame):
             mask = (
@@ -102,16 +114,24 @@ def _annotations(task: str, shapes: Sequence[Shape]) -> Iterator[dict[str, Any]]
             }
 
 
-def _examples(count: int, seed: Sequence[int], style: str) -> Iterator[tuple[list[Shape], Channel]]:
+def _examples(
+    count: int, seed: Sequence[int], style: Style
+) -> Iterator[tuple[Channel, dict[str, list[Region]]]]:
+    """Two channels of each diagram, with what each model should find in them."""
     rng = np.random.default_rng(seed)
     with tqdm(total=count, unit="diagram", disable=None, leave=False) as bar:
         while count:
-            diagram = STYLES[style](rng)
+            diagram = style.random_diagram(rng)
+            is_used = bool(style.used_share) and rng.random() < style.used_share
+            image, clutter = drawn(diagram, rng, is_used)
             try:
-                ink = tidied(ink_of(np.asarray(drawn(diagram, rng)))).ink
+                ink = tidied(ink_of(np.asarray(image))).ink
             except InputError:  # its goal lies hidden under the givens
                 continue
-            yield from zip(diagram, channels(ink), strict=True)
+            for shapes, channel, some in zip(diagram, channels(ink), (clutter, []), strict=True):
+                regions = {task: list(_regions(task, shapes)) for task in CLASSES}
+                regions["primitives"] += _clutter_regions(ink, some)
+                yield channel, regions
             count -= 1
             bar.update()
 
@@ -127,16 +147,15 @@ def write_split(
     """Writes `count` diagrams, each as two images, with a COCO file for each model."""
     images: list[dict[str, Any]] = []
     notes: dict[str, list[dict[str, Any]]] = {task: [] for task in CLASSES}
-    for number, (shapes, channel) in enumerate(
-        _examples(count, [seed, SPLITS.index(split)], style)
-    ):
+    examples = _examples(count, [seed, SPLITS.index(split)], STYLES[style])
+    for number, (channel, regions) in enumerate(examples):
         name = f"{number // 2:06}-{('given', 'goal')[number % 2]}.png"
         write_atomically(folder / split / name, png_bytes(Image.fromarray(channel)))
         images.append(
             {"id": number, "file_name": name, "height": len(channel), "width": channel.shape[1]}
         )
         for task, some in notes.items():
-            for note in _annotations(task, shapes):
+            for note in _annotations(task, regions[task]):
                 some.append(note | {"id": len(some) + 1, "image_id": number})
     for task, names in CLASSES.items():
         document = {

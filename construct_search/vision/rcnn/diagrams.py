@@ -4,7 +4,7 @@ import cmath
 import io
 import itertools
 import string
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +12,7 @@ from PIL import Image, ImageFilter
 
 from construct_search.geometry.shapes import Circle, Point, Shape, Straight
 from construct_search.render.diagram import HEIGHT, WIDTH, Item, draw_items
+from construct_search.vision.rcnn.clutter import Clutter, random_clutter
 from puzzle_io.drawing import to_image
 
 Rng = np.random.Generator
@@ -23,6 +24,11 @@ REUSE = 0.45  # the chance that a new object hangs on a point that is already th
 class Diagram(NamedTuple):
     given: list[Shape]
     goal: list[Shape]
+
+
+class Style(NamedTuple):
+    random_diagram: Callable[[Rng], Diagram]
+    used_share: float = 0.0  # of the diagrams, which have clutter and wear
 
 
 def _in_frame(at: complex) -> bool:
@@ -61,9 +67,10 @@ def _motif(rng: Rng, shapes: list[Shape]) -> tuple[list[Shape], list[complex]]:
         case "polygon":
             sides, stretch = rng.choice([3, 3, 4, 4, 4, 5, 6]), rng.choice([1, rng.uniform(0.3, 1)])
             ring = np.exp(1j * cmath.tau * (np.arange(sides) + rng.random()) / sides)
-            corners = list(at + heading * size * 1.1 * (ring.real + 1j * stretch * ring.imag))
+            corners = (at + heading * size * 1.1 * (ring.real + 1j * stretch * ring.imag)).tolist()
             curves: list[Shape] = [
-                Straight("segment", a, b) for a, b in zip(corners, np.roll(corners, 1), strict=True)
+                Straight("segment", a, b)
+                for a, b in zip(corners, corners[-1:] + corners[:-1], strict=True)
             ]
             if stretch == 1 and rng.random() < 0.3:
                 curves.append(Circle(at, 1.1 * size * rng.choice([1, np.cos(np.pi / sides)])))
@@ -111,8 +118,34 @@ def random_problem(rng: Rng) -> Diagram:
     return Diagram(given, list(_layer(rng, given, int(rng.integers(1, 3)), rng.choice([0, 0, 1]))))
 
 
-def drawn(diagram: Diagram, rng: Rng) -> Image.Image:
-    """The diagram with a random pen, and perhaps labels, blur, noise and compression."""
+def _used(image: Image.Image, clutter: Sequence[Clutter], rng: Rng) -> Image.Image:
+    """With the clutter in black or in pencil, and perhaps partly rubbed out."""
+    for _, layer in clutter:
+        image.paste("#" + f"{rng.integers(110):02x}" * 3, mask=Image.fromarray(layer))
+    if rng.random() < 0.15:
+        patches = rng.random((HEIGHT // 2, WIDTH // 2)) < rng.uniform(0.02, 0.12)
+        image.paste("white", mask=Image.fromarray(patches).resize(image.size))
+    return image
+
+
+def _photographed(image: Image.Image, rng: Rng) -> Image.Image:
+    """Perhaps with blur, uneven light, noise and compression."""
+    if rng.random() < 0.3:
+        image = image.filter(ImageFilter.GaussianBlur(rng.uniform(0.3, 1.2)))
+    if rng.random() < 0.2:
+        light = np.linspace(
+            rng.uniform(0.65, 0.95), rng.uniform(0.65, 0.95), WIDTH, dtype=np.float32
+        )[:, None]
+        noise = rng.uniform(2, 10) * rng.standard_normal((HEIGHT, WIDTH, 1), np.float32)
+        image = Image.fromarray((light * np.asarray(image) + noise).clip(0, 255).astype(np.uint8))
+    if rng.random() < 0.4:
+        image.save(buffer := io.BytesIO(), "JPEG", quality=int(rng.integers(35, 95)))
+        image = Image.open(buffer)
+    return image
+
+
+def drawn(diagram: Diagram, rng: Rng, is_used: bool = False) -> tuple[Image.Image, list[Clutter]]:
+    """The diagram with a random pen, and perhaps labels; and what was added if it `is_used`."""
     width, letters = rng.uniform(1.2, 3.6), iter(string.ascii_uppercase * 4)
     is_labelled = rng.random() < 0.3
     black = "#" + f"{rng.integers(70):02x}" * 3
@@ -125,15 +158,12 @@ def drawn(diagram: Diagram, rng: Rng) -> Image.Image:
         for shape in shapes
     ]
     image = to_image(draw_items(items))
-    if rng.random() < 0.3:
-        image = image.filter(ImageFilter.GaussianBlur(rng.uniform(0.3, 1.2)))
-    if rng.random() < 0.2:
-        noise = rng.uniform(2, 10) * rng.standard_normal((HEIGHT, WIDTH, 1), np.float32)
-        image = Image.fromarray((0.9 * np.asarray(image) + noise).clip(0, 255).astype(np.uint8))
-    if rng.random() < 0.4:
-        image.save(buffer := io.BytesIO(), "JPEG", quality=int(rng.integers(35, 95)))
-        image = Image.open(buffer)
-    return image
+    clutter = random_clutter(rng, diagram.given + diagram.goal, width) if is_used else []
+    return _photographed(_used(image, clutter, rng) if is_used else image, rng), clutter
 
 
-STYLES = {"problems": random_problem, "constructions": random_construction}
+STYLES = {
+    "problems": Style(random_problem),
+    "constructions": Style(random_construction),
+    "worksheets": Style(random_problem, used_share=0.8),
+}

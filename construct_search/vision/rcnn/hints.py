@@ -34,6 +34,7 @@ def hinted(mapper: Callable[[Record], Record], primitives: list[Record], record:
     hints = [
         note | {"category_id": _FIRST_HINT + note["category_id"]}
         for note in primitives[record["image_id"]]["annotations"]
+        if CLASSES["primitives"][note["category_id"]] in ("line", "circle")
     ]
     example = mapper(record | {"annotations": record["annotations"] + hints})
     found = example["instances"]

@@ -27,7 +27,6 @@ _FOR_DIAGRAMS = {
     "MODEL.PIXEL_STD": [64.0] * 3,
     "MODEL.ANCHOR_GENERATOR.SIZES": [[13], [30], [64], [128], [240]],
     "MODEL.ANCHOR_GENERATOR.ASPECT_RATIOS": [[0.125, 0.4, 1.0, 2.5, 8.0]],
-    "MODEL.ROI_HEADS.NUM_CLASSES": 3,
     "MODEL.ROI_HEADS.SCORE_THRESH_TEST": MIN_CONFIDENCE,
     "MODEL.ROI_HEADS.NMS_THRESH_TEST": 0.65,  # different lines often have much the same box
     "INPUT.MIN_SIZE_TRAIN": (0,),
@@ -92,7 +91,7 @@ def apply(config: CfgNode, settings: Mapping[str, object]) -> None:
     config.merge_from_list([part for item in settings.items() for part in item])
 
 
-def config_for(backbone: str) -> CfgNode:
+def config_for(backbone: str, classes: int = 3) -> CfgNode:
     """One of BACKBONES, from random weights, on a GPU if there is one."""
     config = get_cfg()
     depth = 101 if backbone == "resnet101" else 50
@@ -100,6 +99,7 @@ def config_for(backbone: str) -> CfgNode:
         model_zoo.get_config_file(f"COCO-InstanceSegmentation/mask_rcnn_R_{depth}_FPN_3x.yaml")
     )
     apply(config, _FOR_DIAGRAMS | (_SLIM if backbone == "slim" else _PAPER))
+    config.MODEL.ROI_HEADS.NUM_CLASSES = classes
     config.MODEL.DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
     config.SOLVER.OPTIMIZER = "AdamW" if backbone == "slim" else "SGD"
     config.SOLVER.BFLOAT16 = False

@@ -5,21 +5,29 @@ from collections.abc import Iterator
 from importlib import resources
 from typing import NamedTuple
 
+import cv2
 import numpy as np
 import torch
 from detectron2.modeling import build_model
 from jaxtyping import Bool
 
 from construct_search.vision.carriers import Carrier
+from construct_search.vision.fit.leftovers import fringe_of
 from construct_search.vision.fit.proposals import Proposals, blobs, bold_ridges
 from construct_search.vision.fit.ridges import grow, lying_on
 from construct_search.vision.preprocess.ink import Ink
+from construct_search.vision.preprocess.patches import Patch, centres, patch_of
 from construct_search.vision.rcnn.coco import CLASSES, MASK_REACH, Channel, channels
-from construct_search.vision.rcnn.network import config_for
+from construct_search.vision.rcnn.network import MIN_CONFIDENCE, config_for
 from puzzle_io import clock
 
+CLUTTER = ("label", "stray")
+# Less than the paper's confidence will do for a curve, which the pixels must then bear out, and
+# for clutter, whose two classes share their odds.
+CONFIDENCES = {"line": 0.5, "circle": 0.5} | dict.fromkeys(CLUTTER, 0.3)
 SEEDS = 8  # tried in each mask
 FEWEST_RIDGE_POINTS = 12
+DOT_REACH = 4  # stroke widths from its middle
 THINNEST_DOT = 1.5  # pixels deep: the network has already said that a dot is there
 
 
@@ -32,7 +40,9 @@ class Detection(NamedTuple):
 @functools.cache
 @clock.paused()
 def _shipped(task: str) -> torch.nn.Module:
-    model = build_model(config_for("slim")).eval()
+    config = config_for("slim", len(CLASSES[task]))
+    config.MODEL.ROI_HEADS.SCORE_THRESH_TEST = min(CONFIDENCES.values())
+    model = build_model(config).eval()
     with (resources.files("construct_search") / "weights" / f"{task}.pt").open("rb") as file:
         model.load_state_dict(torch.load(file, map_location="cpu", weights_only=True))
     return model
@@ -43,11 +53,13 @@ def detect(task: str, channel: Channel) -> list[Detection]:
     with torch.no_grad():
         [output] = _shipped(task)([{"image": torch.tensor(channel).expand(3, -1, -1)}])
     found = output["instances"].to("cpu")
+    kinds = [CLASSES[task][kind] for kind in found.pred_classes]
     return [
-        Detection(CLASSES[task][kind], complex(*middle.tolist()), mask.numpy())
-        for kind, middle, mask in zip(
-            found.pred_classes, found.pred_boxes.get_centers(), found.pred_masks, strict=True
+        Detection(kind, complex(*middle.tolist()), mask.numpy())
+        for kind, score, middle, mask in zip(
+            kinds, found.scores, found.pred_boxes.get_centers(), found.pred_masks, strict=True
         )
+        if score > CONFIDENCES.get(kind, MIN_CONFIDENCE)
     ]
 
 
@@ -68,15 +80,36 @@ def _carriers(ink: Ink, detections: list[Detection], zoom: float) -> Iterator[Ca
             yield best
 
 
+def _clutter(ink: Ink, detections: list[Detection], kept: Proposals) -> Iterator[Patch]:
+    """The black ink in each mask of lettering or of a scribble, less what lies on the figure."""
+    is_black = (ink.level > ink.floor) & ~ink.of_goal
+    for detection in detections:
+        mask = cv2.resize(detection.mask.view(np.uint8), ink.level.shape[::-1]).view(bool)
+        rows, columns = np.nonzero(mask & is_black)
+        at, is_free = centres(rows, columns), np.ones(len(rows), bool)
+        for carrier in kept.carriers:
+            is_free &= np.abs(carrier.offset(at)) > fringe_of(ink.width)
+        for dot in kept.dots:
+            is_free &= np.abs(at - dot) > DOT_REACH * ink.width
+        # What is no larger than a letter does no harm, unless it is a dot.
+        if is_free.any() and np.abs(at - at.mean()).max() > ink.letter_size / 2:
+            yield patch_of(rows[is_free], columns[is_free])
+
+
 def propose(ink: Ink) -> Proposals:
     """The objects that the primitives model finds in the given and in the goal channel."""
     views = channels(ink)
     zoom = max(views[0].shape) / ink.size
     detections = [found for channel in views for found in detect("primitives", channel)]
+
+    def of_kind(*kinds: str) -> list[Detection]:
+        return [found for found in detections if found.kind in kinds]
+
     thickest = np.array(blobs(ink, THINNEST_DOT), complex)
     dots = [
         complex(thickest[np.abs(thickest - d.middle / zoom).argmin()])
-        for d in detections
-        if d.kind == "point" and (np.abs(thickest * zoom - d.middle) < MASK_REACH / 2).any()
+        for d in of_kind("point")
+        if (np.abs(thickest * zoom - d.middle) < MASK_REACH / 2).any()
     ]
-    return Proposals(list(_carriers(ink, [d for d in detections if d.kind != "point"], zoom)), dots)
+    kept = Proposals(list(_carriers(ink, of_kind("line", "circle"), zoom)), dots)
+    return kept._replace(clutter=tuple(_clutter(ink, of_kind(*CLUTTER), kept)))

@@ -17,7 +17,7 @@ from detectron2.utils.env import seed_all_rng
 from pycocotools.coco import COCO
 from pycocotools.cocoeval import COCOeval
 
-from construct_search.vision.rcnn import hints, workdirs
+from construct_search.vision.rcnn import hints, imagenet, workdirs
 from construct_search.vision.rcnn.coco import SPLITS, annotation_file
 from construct_search.vision.rcnn.network import apply, config_for
 from puzzle_io import InputError
@@ -61,6 +61,8 @@ class _Trainer(DefaultTrainer):
     @classmethod
     def build_model(cls, config: CfgNode) -> torch.nn.Module:
         model = super().build_model(config).to(memory_format=torch.channels_last)
+        if config.MODEL.IMAGENET:
+            imagenet.load_into(model.backbone.bottom_up, config.MODEL.IMAGENET)
         if config.SOLVER.BFLOAT16:
             _mix_precision(model, config.MODEL.DEVICE)
         return model
@@ -102,15 +104,23 @@ def train(
     workdir: Path,
     overrides: Sequence[str] = (),
     hinted: bool = False,
+    pretrained: str = "",
 ) -> dict[str, dict[str, float]]:
-    """Trains, or resumes, then writes float16 weights and scores the test split."""
-    config = config_for(backbone)
-    config.DATASETS.TRAIN, config.DATASETS.TEST = ((name,) for name in register(folder, task))
+    """Trains, or resumes, then writes float16 weights and scores the test split.
+
+    `pretrained` names ImageNet weights for a ResNet, on the hub or as a folder.
+    """
+    names = register(folder, task)
+    # The dataset says how many classes there are, as one of version 1 has fewer.
+    config = config_for(backbone, len(COCO(annotation_file(folder, "test", task)).cats))
+    config.DATASETS.TRAIN, config.DATASETS.TEST = ((name,) for name in names)
     config.DATASETS.HINTS = register(folder, "primitives")[0] if hinted else ""
     config.OUTPUT_DIR = str(workdir)
     apply(config, hints.SETTINGS if hinted else {})
+    apply(config, imagenet.SETTINGS if pretrained else {})
     config.merge_from_list(list(overrides))
-    run = workdirs.Run(task, backbone, hinted, config.SEED)
+    config.MODEL.IMAGENET = "" if workdirs.has_checkpoint(workdir) else pretrained
+    run = workdirs.Run(task, backbone, hinted, config.SEED, pretrained)
     workdirs.check(workdir, run)
     seed = workdirs.seed_for(workdir, config.SEED, comm.get_rank())
     comm.synchronize()

@@ -22,12 +22,18 @@ class Run(NamedTuple):
     backbone: str
     hints: bool
     seed: int
+    imagenet: str  # the weights that its backbone began with
+
+
+def has_checkpoint(workdir: Path) -> bool:
+    """Whether a run in this folder would resume."""
+    return (workdir / LAST_CHECKPOINT).exists()
 
 
 def _recorded(workdir: Path) -> dict[str, object]:
     if not (workdir / FILE).exists():  # release 0.2.0 left only the name of its finished model
         finished = [task for task in CLASSES if (workdir / f"{task}.pt").exists()]
-        return {"task": " and ".join(finished)} if finished else {}
+        return {"imagenet": ""} | ({"task": " and ".join(finished)} if finished else {})
     with naming(workdir / FILE):
         document = read_json(workdir / FILE)
         if not isinstance(document, dict) or not isinstance(document.get("run"), dict):
@@ -39,8 +45,10 @@ def _recorded(workdir: Path) -> dict[str, object]:
 def check(workdir: Path, run: Run) -> None:
     """Refuses a work folder that holds another run. One that saved nothing doesn't count."""
     old, new = _recorded(workdir), run._asdict()
-    changed = [f"{k}={old[k]} (not {new[k]})" for k in new if old.get(k, new[k]) != new[k]]
-    if changed and (workdir / LAST_CHECKPOINT).exists():
+    changed = [
+        f"{k}={old[k] or repr(old[k])} (not {new[k]})" for k in new if old.get(k, new[k]) != new[k]
+    ]
+    if changed and has_checkpoint(workdir):
         differences = ", ".join(changed)
         raise InputError(f"{workdir} holds a run with {differences}; choose another work folder")
 
