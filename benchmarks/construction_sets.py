@@ -28,6 +28,7 @@ from puzzle_io.pictures import open_picture
 
 FILES = flags.DEFINE_string("files", "*/*.json", "A pattern under constructions/, such as */*.png.")
 READER = flags.DEFINE_string("reader", "fit", "For pictures.")
+REDRAW = flags.DEFINE_boolean("redraw", False, "Read the figure again after every move.")
 TIMEOUT = flags.DEFINE_float("timeout", 20, "Seconds for each level.")
 STOP = flags.DEFINE_boolean("stop_at_record", True, "Interrupt a long search at the record.")
 ANY = flags.DEFINE_boolean("any", False, "Interrupt at the first answer, to test only the reader.")
@@ -44,7 +45,8 @@ def _answer(file: Path, record: int) -> dict[str, Any]:
     spoil = DEGRADATIONS.get(DEGRADE.value or "")
     source = spoil(Image.fromarray(open_picture(file)).convert("RGB")) if spoil else file
     try:
-        seconds, solution = timed(solve, source, TIMEOUT.value, reader=READER.value, watch=watch)
+        options = {"reader": READER.value, "redraw": REDRAW.value, "watch": watch}
+        seconds, solution = timed(solve, source, TIMEOUT.value, **options)
     except InputError as error:
         return {"status": "error", "seconds": 0.0, "message": str(error)}
     head = {"input": str(file), "status": solution.status, "seconds": seconds}

@@ -19,14 +19,14 @@ from puzzle_io.clock import Deadline
 if TYPE_CHECKING:
     from construct_search.search.beam import Policy
     from construct_search.search.finding import Finding
-    from construct_search.search.instance import Perceiver
+    from construct_search.search.incumbent import Perceiver
 
 
 def _perceiver() -> "Perceiver":
     require_detectron2()
-    from construct_search.vision.rcnn.redrawing import points_seen
+    from construct_search.vision.rcnn.redrawing import sees_every_crossing
 
-    return points_seen
+    return sees_every_crossing
 
 
 def _counted_tools(count: str, tools: Sequence[str] | None, statement: Statement) -> Sequence[str]:

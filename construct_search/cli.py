@@ -97,7 +97,7 @@ def solve(options: Namespace) -> int:
     from construct_search import api
 
     keep_freed_memory()
-    if options.redraw or has_jax_plugin():  # nothing else in the search needs JAX
+    if has_jax_plugin():  # the search needs JAX only on a GPU
         keep_compiled_programs()
     outputs = commands.outputs_of(options, CONSTRUCTION)
     settings = {name: getattr(options, name) for name in SOLVE_OPTIONS}

@@ -1,4 +1,4 @@
-"""The exhaustive search in batches that stay on the devices, for accelerators and for `--redraw`.
+"""The exhaustive search in batches that stay on the devices, for accelerators.
 
 It backtracks over whole batches, one for each depth. Only three numbers come back for each.
 """
@@ -20,7 +20,7 @@ from construct_search.kernel.state import Figure, Targets
 from construct_search.search import arrays, moves
 from construct_search.search.assembly import Sketch
 from construct_search.search.goal import Goal
-from construct_search.search.instance import MAX_POINTS, FreePoint, Instance, Perceiver
+from construct_search.search.instance import MAX_POINTS, FreePoint, Instance
 from construct_search.search.progress import Progress
 from puzzle_io.cache import pause_clock_while_jax_compiles
 
@@ -113,7 +113,7 @@ def first_frontier(
         np.array([start.shape[1] for start in starts], np.int32),
         instance.curves.shape[1],
     )
-    most = counts.max() + 2 * sum(range(given, given + length))
+    most = max(counts.max() + 2 * sum(range(given, given + length)), 1)
     points = min(most + -most % POINT_STEP, MAX_POINTS)
     curves = padded(instance.curves, CURVE_STEP * ((given + length) // CURVE_STEP + 1))
     figures = Figure._make(
@@ -132,16 +132,7 @@ class _Search(NamedTuple):
     instance: Instance
     goal: tuple[Targets, Array]  # with the tools
     roots: Sequence[tuple[FreePoint, ...]]
-    perceive: Perceiver | None
     sharding: NamedSharding
-
-    def _as_perceived(self, frontier: Frontier, perceive: Perceiver) -> Frontier:
-        """The figures without the points that go unseen."""
-        figures, root, _ = jax.tree.map(np.array, frontier)
-        for row in np.flatnonzero(root >= 0):
-            points, curves = figures.points[row], figures.curves[row, :, : figures.curve_count[row]]
-            points[:, ~perceive(self.instance, points, curves)] = np.nan
-        return frontier._replace(figures=jax.device_put(figures, self.sharding))
 
     def _sketches(self, frontier: Frontier, options: Options) -> list[Sketch]:
         (figures, root, _), is_done = jax.device_get((frontier, options.is_done))
@@ -151,8 +142,6 @@ class _Search(NamedTuple):
     def visit(self, frontier: Frontier, figures: int, moves_left: int) -> Iterator[Progress]:
         """Searches below a frontier that holds so many figures."""
         with jax.enable_x64():  # never across a pause, where it would reach other code
-            if self.perceive:
-                frontier = self._as_perceived(frontier, self.perceive)
             options, counts = options_of(frontier, *self.goal, moves_left, self.sharding)
             total, answers, overflowed = jax.device_get(counts).tolist()
         sketches = self._sketches(frontier, options) if answers else []
@@ -169,7 +158,6 @@ def exhaust(
     goal: Goal,
     roots: Sequence[tuple[FreePoint, ...]],
     length: int,
-    perceive: Perceiver | None = None,
     devices: Sequence[jax.Device] = (),
 ) -> Iterator[Progress]:
     """Finds every construction of at most `length` moves, and pauses after each batch."""
@@ -184,6 +172,4 @@ def exhaust(
             wanted = goal.targets(), np.array(goal.tools)
             wanted = jax.device_put(wanted, NamedSharding(mesh, PartitionSpec()))
             frontier = jax.device_put(first_frontier(instance, some, length, size), sharding)
-        yield from _Search(instance, wanted, some, perceive, sharding).visit(
-            frontier, len(some), length
-        )
+        yield from _Search(instance, wanted, some, sharding).visit(frontier, len(some), length)

@@ -1,6 +1,6 @@
 """What the strategies share: the best construction so far, and what has been ruled out."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -16,7 +16,7 @@ from construct_search.search.assembly import Sketch, assemble, sketch_of
 from construct_search.search.beam import Policy
 from construct_search.search.finding import Finding
 from construct_search.search.goal import Goal
-from construct_search.search.instance import FreePoint, Instance, Perceiver, host_choices, scatter
+from construct_search.search.instance import FreePoint, Instance, host_choices, scatter
 from construct_search.search.progress import Progress
 from construct_search.verification.verdict import Verdict, has_play, verify
 from puzzle_io.clock import Deadline
@@ -32,6 +32,9 @@ PLAY, PLAY_OF_LONG = 0.03, 0.003
 # Work for each move: to prune steps, and to verify them on one figure or on a family.
 PRUNING_WORK, VERIFYING_WORK = 0.0003, (0.001, 0.005)
 PAUSE_WORK = 0.0002
+
+
+Perceiver = Callable[[Construction], bool]  # whether its points can be found in pictures of it
 
 
 class Plan(NamedTuple):
@@ -80,6 +83,8 @@ class Incumbent:
             construction = construction_of(self.instance.statement, verdict.steps)
             if sum(step.op == "free_point" for step in verdict.steps) > self.free_points:
                 return Verdict("they have too many free points")
+            if self.perceive and not self.perceive(construction):
+                return Verdict("one of their crossings is not seen")
             if not self._has_play(construction):
                 verdict = Verdict("its free points have too little room", fragile=True)
         # Another order of the same curves, or other free points, might have served.

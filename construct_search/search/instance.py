@@ -2,7 +2,7 @@
 
 import cmath
 import itertools
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -44,10 +44,6 @@ class Instance:
     @property
     def problem(self) -> Problem:
         return self.statement.problem
-
-
-# Given a figure's points and curves, which of the points may be used.
-Perceiver = Callable[[Instance, arrays.Points, arrays.Curves], np.ndarray]
 
 
 def _with_crossings(points: arrays.Points, curves: arrays.Curves) -> arrays.Points:

@@ -8,8 +8,8 @@ from construct_search.search.algebraic import calculating, refuting
 from construct_search.search.beam import Policy
 from construct_search.search.finding import Finding
 from construct_search.search.goal import goal_on
-from construct_search.search.incumbent import CLAIMED_FREE_POINTS, LONGEST, Incumbent
-from construct_search.search.instance import Instance, Perceiver, set_up
+from construct_search.search.incumbent import CLAIMED_FREE_POINTS, LONGEST, Incumbent, Perceiver
+from construct_search.search.instance import Instance, set_up
 from construct_search.search.strategies import (
     Strategy,
     following_recipes,

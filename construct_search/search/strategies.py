@@ -2,7 +2,6 @@
 
 import itertools
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import partial
 
 import numpy as np
 
@@ -47,14 +46,14 @@ def _batches(roots: Iterator[tuple[FreePoint, ...]]) -> Iterator[list[tuple[Free
         yield batch
 
 
-def _exhaust_for(incumbent: Incumbent, last_work: float) -> _Exhaust:
-    """Batches serve a network that reads the figures, and a long search on a GPU."""
-    if incumbent.perceive or (last_work > WORTH_A_GPU and has_jax_plugin()):
+def _exhaust_for(last_work: float) -> _Exhaust:
+    """Batches serve a long search on a GPU."""
+    if last_work > WORTH_A_GPU and has_jax_plugin():
         with clock.paused():
             from construct_search.search import batched
 
-        if incumbent.perceive or batched.accelerators():
-            return partial(batched.exhaust, perceive=incumbent.perceive)
+        if batched.accelerators():
+            return batched.exhaust
     return exhaustive.exhaust
 
 
@@ -86,9 +85,9 @@ def proving(
     rng, total = np.random.default_rng(free_points), 0.0
     shortest_to_use_them = -(-free_points // 2)
     incumbent.searched[free_points] = shortest_to_use_them - 1
-    exhaust = _exhaust_for(incumbent, total)
+    exhaust = _exhaust_for(total)
     for length in range(shortest_to_use_them, min(DEEPEST, incumbent.bound) + 1):
-        exhaust, expected, total = _exhaust_for(incumbent, total), GROWTH * total, 0.0
+        exhaust, expected, total = _exhaust_for(total), GROWTH * total, 0.0
         for work in _one_length(incumbent, exhaust, free_points, length, rng):
             total += work
             yield share * (1.0 if max(expected, total) < IN_REACH else FAINT_HOPE)

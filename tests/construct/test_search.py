@@ -284,5 +284,10 @@ def test_a_perceiver_decides_which_points_may_be_used():
     def finding(perceive):
         return search(load(reach(2)), NEVER, max_moves=2, free_points=0, perceive=perceive)
 
-    assert count_moves(finding(lambda _, points, curves: ~np.isnan(points[0])).steps) == 2
-    assert not finding(lambda _, points, curves: np.arange(points.shape[1]) < 2).steps
+    assert count_moves(finding(lambda _: True).steps) == 2
+    assert not finding(lambda made: all(step.op != "intersect" for step in made.steps)).steps
+
+
+def test_the_batched_search_takes_a_figure_with_no_point():
+    problem = Problem({"k": Circle(0j, 1.0)}, ((Point(0j),),))
+    assert visited(batched.exhaust, problem, 1)[1] == set()

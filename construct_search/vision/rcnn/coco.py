@@ -141,6 +141,7 @@ def annotation_file(folder: Path, split: str, task: str) -> Path:
     return folder / f"{split}-{task}.json"
 
 
+@np.errstate(divide="ignore", invalid="ignore")  # parallel lines, in NumPy's numbers
 def write_split(
     folder: Path, split: str, count: int, seed: int = 0, style: str = "problems"
 ) -> None:
