@@ -92,7 +92,9 @@ def _tangram() -> None:
     )
     _python("solve(a 5:4 rectangle), refused", tangram_jax.solve, shapely.box(0, 0, 5, 4))
     _python("solve(a disc), refused", tangram_jax.solve, shapely.Point(0, 0).buffer(1))
-    _python("predict(path)", tangram_jax.predict, puzzles[1])
+    _command("tangram predict --model=vae_gan", "tangram", "predict", "--model=vae_gan", puzzles[0])
+    for model in ("placer", "vae_gan"):
+        _python(f"predict(path, {model})", tangram_jax.predict, puzzles[1], model)
     for count in (1000, 10_000):
         _python(f"generate({count})", tangram_jax.generate, count, SEED)
 

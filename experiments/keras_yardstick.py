@@ -94,10 +94,9 @@ def _training_step(network: keras.Model, critic: keras.Model | None) -> Callable
             errors = tf.maximum(WMAE_WEIGHT * (drawn - solution), solution - drawn)
             losses = [tf.reduce_mean(errors)]
             if critic:
-                real, fake = (
-                    tf.cast(critic(tf.concat([pattern, image], -1), training=True), tf.float32)
-                    for image in (solution, tf.clip_by_value(drawn, 0, 1))
-                )
+                images = tf.concat([solution, tf.clip_by_value(drawn, 0, 1)], 0)
+                pairs = tf.concat([tf.concat([pattern, pattern], 0), images], -1)
+                real, fake = tf.split(tf.cast(critic(pairs, training=True), tf.float32), 2)
                 losses[0] += ADVERSARIAL_WEIGHT * tf.reduce_mean(tf.nn.softplus(-fake))
                 losses.append(tf.reduce_mean(tf.nn.softplus(-real) + tf.nn.softplus(fake)))
         for part, optimiser, loss in zip(parts, optimisers, losses, strict=True):

@@ -1,7 +1,8 @@
 """Draws solutions with a trained network alone."""
 
 import functools
-from collections.abc import Callable
+import itertools
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import cv2
@@ -26,6 +27,7 @@ from tangram_jax.training.task import Tree
 from tangram_jax.vision.views import likeliest_figure
 
 STRAIGHT = 0.04  # legs by which a side may waver
+SMALL = 64  # pixels: up to this size, 16 pictures cost no more than one of the paper's
 FINENESS = 8  # cells across a pattern's pixel, for smooth edges
 
 Painter = Callable[[Silhouette, tuple[int, ...]], Mask]
@@ -35,36 +37,42 @@ def _placing_painter(network: Network) -> Painter:
     return lambda region, shape: cut_picture(region, place_pieces(network, region), shape)
 
 
-def _usual_view(region: Silhouette) -> Float[np.ndarray, "2 3"]:
-    """The map that centres a figure at the paper's scale, with its sides along the eighths."""
-    rings = shapely.get_rings(shapely.get_parts(region.simplify(STRAIGHT * leg_of(region))))
+def _views(region: Silhouette) -> Iterator[Float[np.ndarray, "2 3"]]:
+    """The 16 maps that centre a figure at the paper's scale, with its sides along the eighths."""
+    leg, corners = leg_of(region), shapely.get_coordinates(region)
+    rings = shapely.get_rings(shapely.get_parts(region.simplify(STRAIGHT * leg)))
     sides = np.concatenate([np.diff(as_complex(shapely.get_coordinates(ring))) for ring in rings])
     slant = np.angle(np.abs(sides) ** 2 @ np.exp(8j * np.angle(sides))) / 8
-    views = []
-    for turn in (-slant, np.pi / 4 - slant):
+    for hand, turn in itertools.product((1, -1), np.arange(8) * np.pi / 4 - slant):
         rotation = np.array([[np.cos(turn), -np.sin(turn)], [np.sin(turn), np.cos(turn)]])
-        corners = shapely.get_coordinates(region) @ rotation.T
-        low, high = corners.min(0), corners.max(0)
-        zoom = min(LEG / leg_of(region), SIZE / (high - low).max())
-        views.append((zoom, np.column_stack([zoom * rotation, (SIZE - zoom * (low + high)) / 2])))
-    return max(views, key=lambda view: view[0])[1]
+        rotation[1] *= hand
+        low, high = (extreme(corners @ rotation.T, 0) for extreme in (np.min, np.max))
+        zoom = min(LEG / leg, SIZE / (high - low).max())
+        yield np.column_stack([zoom * rotation, (SIZE - zoom * (low + high)) / 2])
+
+
+def _pattern(region: Silhouette, view: Float[np.ndarray, "2 3"], size: int) -> Mask:
+    fine = shapely.transform(region, lambda xy: FINENESS * (xy @ view[:, :2].T + view[:, 2]))
+    pattern = painted(fine, (FINENESS * size,) * 2)
+    return cv2.resize(pattern, (size, size), interpolation=cv2.INTER_AREA)
 
 
 def _drawing_painter(draw: Callable[[np.ndarray], jax.Array], size: int) -> Painter:
-    """The paper's models know one scale and one place, so the figure is brought there and back."""
+    """The paper's models know one scale and one place, so the figure is brought there and back.
+
+    A small model draws it in every direction, and the picture with least grey is kept.
+    """
 
     def paint(region: Silhouette, shape: tuple[int, ...]) -> Mask:
         region = closed(region, SEAM * leg_of(region))
-        view = _usual_view(region) * size / SIZE
-        fine = shapely.transform(region, lambda xy: FINENESS * (xy @ view[:, :2].T + view[:, 2]))
-        pattern = painted(fine, (FINENESS * size,) * 2)
-        pattern = cv2.resize(pattern, (size, size), interpolation=cv2.INTER_AREA)
-        drawn = np.asarray(draw(pattern[None, :, :, None] / np.float32(255)))[0, :, :, 0]
+        views = [view * size / SIZE for view in _views(region)][: None if size <= SMALL else 1]
+        patterns = np.stack([_pattern(region, view, size) for view in views]) / np.float32(255)
+        drawn = np.asarray(draw(patterns[..., None]))[..., 0]
+        surest = np.argmin((drawn * (1 - drawn)).sum((1, 2)) / patterns.sum((1, 2)))
+        view, picture = views[surest], (255 * drawn[surest]).round().astype(np.uint8)
         back = np.column_stack([view[:, :2], view @ [0.5, 0.5, 1] - 0.5])  # between pixels' centres
         flags = cv2.INTER_CUBIC | cv2.WARP_INVERSE_MAP
-        return cv2.warpAffine(
-            (255 * drawn).round().astype(np.uint8), back, shape[1::-1], flags=flags
-        )
+        return cv2.warpAffine(picture, back, shape[1::-1], flags=flags)
 
     return paint
 

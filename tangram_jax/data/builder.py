@@ -26,6 +26,7 @@ Examples = Iterator[tuple[int | str, Mapping[str, object]]]
 @dataclasses.dataclass
 class TangramConfig(tfds.core.BuilderConfig):
     sizes: tuple[int, ...] = ()  # of the splits in SPLIT_BUCKETS; none for imported pairs
+    habits: tuple[str | None, ...] = (None,)  # taken in turn; None is the generator's mixture
     # The shape and type of each feature, where the examples are not pictures.
     tensors: Mapping[str, tuple[tuple[int, ...], type]] = dataclasses.field(default_factory=dict)
 
@@ -62,6 +63,7 @@ class Tangram(tfds.core.GeneratorBasedBuilder):
             "solutions",
             description="Generated figures as polygons, each with up to eight of its solutions.",
             sizes=(30_000, 256, 256),
+            habits=(None, None, None, "loose"),
             tensors=solutions.SHAPES,
         ),
     )
@@ -108,8 +110,10 @@ class Tangram(tfds.core.GeneratorBasedBuilder):
 
     def _generate_examples(self, split: str, count: int) -> Examples:
         rng = np.random.default_rng(SPLIT_BUCKETS[split].start)
-        figures = itertools.islice(distinct_figures(0, share=SPLIT_BUCKETS[split]), count)
-        for key, poses in enumerate(figures):
+        habits, share = self.builder_config.habits, SPLIT_BUCKETS[split]
+        streams = (distinct_figures(seed, habit, share) for seed, habit in enumerate(habits))
+        figures = itertools.chain.from_iterable(zip(*streams, strict=False))
+        for key, poses in enumerate(itertools.islice(figures, count)):
             match self.builder_config.name:
                 case "edges":
                     yield key, placer_examples.training_example(poses, rng)

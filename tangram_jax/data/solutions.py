@@ -1,5 +1,7 @@
 """Figures with several of their solutions each. Most figures have more than one."""
 
+import itertools
+
 import numpy as np
 from jaxtyping import Float
 
@@ -17,8 +19,6 @@ def solved_example(poses: Poses) -> dict[str, Float[np.ndarray, "solutions piece
     """The pieces' corners, in legs. Short lists of solutions, or of corners, go round again."""
     laid = pieces_of(poses)
     found = solve_silhouette(silhouette_of(laid), 0.0, NEVER, find_all=True, strict=False)
-    outlines = [
-        [np.resize(piece.vertices, (CORNERS, 2)) for piece in pieces]
-        for pieces in found.solutions or [laid]
-    ]
-    return {"outlines": np.resize(np.float32(outlines), SHAPES["outlines"][0])}
+    solutions = itertools.islice(itertools.cycle(found.solutions or [laid]), KEPT)
+    outlines = [[np.resize(piece.vertices, (CORNERS, 2)) for piece in one] for one in solutions]
+    return {"outlines": np.array(outlines, np.float32)}

@@ -12,12 +12,15 @@ from tangram_jax.training.task import Batch
 
 Outlines = Float[Array, "batch solutions pieces corners 2"]  # in legs, about the origin
 
-RIM = 0.06  # legs off each side of a piece: at 64 pixels, a thinner cut can fade between two
+# Legs off a piece's side, and off one that has a neighbour. At 64 pixels a thinner cut can fade.
+RIM, HALF_CUT = 0.04, 0.058
 FINENESS = 4  # cells across a pattern's pixel, or bumps would give away where pieces meet
 # How far a real figure strays, once it is brought to the usual scale, place and direction.
 TURN_SPREAD = 0.01  # radians
 ZOOMS = 0.97, 1.015
 MOST_SHIFT, MOST_GROWTH = 0.05, 0.03  # legs
+BLURS = 0.02, 0.18  # legs: such smoothing fills the tips of narrow gaps
+FILLING, FILLING_EDGE = 0.55, 12  # where a blurred pattern is filled, and how sharply
 SLIP = 0.35  # of the growth: the spread of each piece's place, which then opens no seam
 
 
@@ -46,7 +49,8 @@ def _covers(outlines: Outlines, growth: Array | float, size: int) -> Array:
 def _drawn(laid: Outlines, growth: Array | float, outlines: Outlines, size: int) -> Pairs:
     fine = _covers(laid, growth, FINENESS * size).sum(2).clip(0, 1)
     pattern = fine.reshape(-1, size, FINENESS, size, FINENESS, 1).mean((2, 4))
-    return Pairs(pattern, _covers(outlines, -RIM, size).max(2))
+    is_uncut = (2 - _covers(outlines, HALF_CUT, size).sum(2)).clip(0, 1)
+    return Pairs(pattern, jnp.minimum(_covers(outlines, -RIM, size).max(2), is_uncut))
 
 
 def pairs_of(batch: Batch, size: int) -> Pairs:
@@ -56,8 +60,18 @@ def pairs_of(batch: Batch, size: int) -> Pairs:
     return Pairs(batch["pattern"] / 255, batch["solution"][:, None] / 255)
 
 
+def _filled(pattern: Images, blur: Float[Array, "batch 1 1"]) -> Images:
+    """With its inner corners rounded, as in printed puzzles."""
+    size = pattern.shape[1]
+    apart = (jnp.arange(2 * size)[:, None] / 2 - 1 / 4 - jnp.arange(size)) * SIZE / (size * LEG)
+    weights = jax.nn.softmax(-((apart / blur) ** 2) / 2)
+    blurred = weights @ pattern[..., 0] @ weights.mT
+    fine = (FILLING_EDGE * (blurred - FILLING)).clip(0, 1)
+    return jnp.maximum(pattern, fine.reshape(-1, size, 2, size, 2, 1).mean((2, 4)))
+
+
 def _strayed(key: Array, outlines: Outlines, size: int) -> Pairs:
-    keys, each = jax.random.split(key, 5), (len(outlines), 1, 1, 1)
+    keys, each = jax.random.split(key, 6), (len(outlines), 1, 1, 1)
     zoom = jax.random.uniform(keys[0], each, minval=ZOOMS[0], maxval=ZOOMS[1])
     turn = TURN_SPREAD * jax.random.normal(keys[1], each)
     shift = MOST_SHIFT * jax.random.uniform(keys[2], (*each, 2), minval=-1)
@@ -65,7 +79,9 @@ def _strayed(key: Array, outlines: Outlines, size: int) -> Pairs:
     outlines = jnp.stack([moved.real, moved.imag], -1) + shift
     growth = MOST_GROWTH * jax.random.uniform(keys[3], (*each, 1))
     slips = SLIP * growth * jax.random.normal(keys[4], outlines[:, :1, :, :1].shape)
-    return _drawn(outlines[:, :1] + slips, growth, outlines, size)
+    pattern, solutions = _drawn(outlines[:, :1] + slips, growth, outlines, size)
+    blur = jax.random.uniform(keys[5], each[:3], minval=BLURS[0], maxval=BLURS[1])
+    return Pairs(_filled(pattern, blur), solutions)
 
 
 def augmented(key: Array, batch: Batch, size: int, noise: float) -> Pairs:

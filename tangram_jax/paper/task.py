@@ -95,26 +95,30 @@ def _kernel_penalty(parameters: Tree) -> Array:
 def adversarial_losses(
     discriminator: Discriminator, variables: Tree, pattern: Images, solution: Images, drawn: Images
 ) -> tuple[Array, Array, Tree]:
-    """The generator's and the discriminator's losses, each with a gradient for its owner only."""
+    """The generator's and the discriminator's losses, each with a gradient for its owner only.
+
+    True and drawn pictures share a batch. Apart, batch norm would hide how the two differ.
+    """
 
     def judged(variables: Tree, picture: Images) -> tuple[Array, Tree]:
-        return discriminator.apply(variables, pattern, picture, True, mutable="batch_stats")
+        pairs = jnp.concatenate([pattern, pattern]), jnp.concatenate([solution, picture])
+        return discriminator.apply(variables, *pairs, True, mutable="batch_stats")
 
     @jax.custom_vjp
-    def judged_for_each(variables: Tree, picture: Images) -> tuple[Array, Array]:
-        return (judged(variables, picture)[0],) * 2
+    def judged_for_each(variables: Tree, picture: Images) -> tuple[Array, Array, Tree]:
+        return once(variables, picture)[0]
 
-    def once(variables: Tree, picture: Images) -> tuple[tuple[Array, Array], Callable]:
-        verdict, pull_back, _ = jax.vjp(judged, variables, picture, has_aux=True)
-        return (verdict, verdict), pull_back
+    def once(variables: Tree, picture: Images) -> tuple[tuple[Array, Array, Tree], Callable]:
+        verdicts, pull_back, updated = jax.vjp(judged, variables, picture, has_aux=True)
+        return (verdicts, verdicts, updated["batch_stats"]), pull_back
 
     judged_for_each.defvjp(
         once, lambda pull, gradients: (pull(gradients[0])[0], pull(gradients[1])[1])
     )
-    real, updated = judged(variables, solution)
-    fake, fooled = judged_for_each(variables, drawn)
+    own, generators, statistics = judged_for_each(variables, drawn)
+    real, fake = jnp.split(own, 2)
     own_loss = (nn.softplus(-real) + nn.softplus(fake)).mean()
-    return nn.softplus(-fooled).mean(), own_loss, updated["batch_stats"]
+    return nn.softplus(-generators[len(drawn) :]).mean(), own_loss, statistics
 
 
 def drawing_task(config: Config) -> Task:

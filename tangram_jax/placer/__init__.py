@@ -1,1 +1,1 @@
-"""The shipped network, which places one piece at a time along the edges of what is left."""
+"""The network that places one piece at a time along the edges of what is left."""

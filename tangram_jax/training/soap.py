@@ -30,7 +30,7 @@ class _Moments(NamedTuple):
 
 
 class _State(NamedTuple):
-    count: Int[Array, ""]
+    count: Int[Array, ""]  # type: ignore[assignment]
     moments: Tree
 
 

@@ -1,6 +1,8 @@
 import flax.linen as nn
 import jax
+import jax.numpy as jnp
 import numpy as np
+import optax
 import pytest
 from skimage.metrics import structural_similarity
 
@@ -8,6 +10,7 @@ from tangram_jax import InputError, losses
 from tangram_jax.cpu_conv import by_products
 from tangram_jax.paper.examples import augmented
 from tangram_jax.paper.layers import MOMENTUM, BatchNorm, Convolution, by_lax, dropout
+from tangram_jax.paper.models import Discriminator
 from tangram_jax.paper.task import adversarial_losses
 from tangram_jax.placer.network import Placer
 
@@ -89,19 +92,42 @@ def test_generator_and_discriminator_each_get_only_its_own_gradient():
     critic, (pattern, solution, drawn) = Critic(), rng.random((3, 4, 16, 16, 1))
     variables = jax.jit(critic.init, static_argnums=3)(jax.random.key(0), pattern, drawn, False)
 
-    def verdict(variables, picture):
-        return critic.apply(variables, pattern, picture, True, mutable="batch_stats")[0]
+    def verdicts(variables, picture):
+        pairs = jnp.concatenate([pattern, pattern]), jnp.concatenate([solution, picture])
+        return jnp.split(critic.apply(variables, *pairs, True, mutable="batch_stats")[0], 2)
 
     def together(variables, drawn):
         return sum(adversarial_losses(critic, variables, pattern, solution, drawn)[:2])
 
     def apart(variables, drawn):
         fixed, still = jax.lax.stop_gradient((variables, drawn))
-        own = nn.softplus(-verdict(variables, solution)) + nn.softplus(verdict(variables, still))
-        return (own + nn.softplus(-verdict(fixed, drawn))).mean()
+        real, fake = verdicts(variables, still)
+        own = nn.softplus(-real) + nn.softplus(fake)
+        return (own + nn.softplus(-verdicts(fixed, drawn)[1])).mean()
 
     gradients = (jax.jit(jax.grad(loss, (0, 1)))(variables, drawn) for loss in (together, apart))
     assert jax.tree.all(jax.tree.map(lambda a, b: np.allclose(a, b, 1e-3, 1e-6), *gradients))
+
+
+def test_the_discriminator_learns_a_difference_that_whole_batches_share():
+    critic, shape = Discriminator(1 / 16), (8, 16, 16, 1)
+    blank, adam = np.zeros(shape, np.float32), optax.adam(1e-2)
+    variables = critic.init(jax.random.key(0), blank, blank, False)
+
+    def loss(weights, key):
+        true, drawn = jax.random.uniform(key, (2, *shape)) / 2
+        return adversarial_losses(
+            critic, variables | {"params": weights}, blank, true + 0.2, drawn
+        )[1]
+
+    def step(carried, key):
+        value, gradients = jax.value_and_grad(loss)(carried[0], key)
+        updates, state = adam.update(gradients, carried[1])
+        return (optax.apply_updates(carried[0], updates), state), value
+
+    start = variables["params"], adam.init(variables["params"])
+    _, values = jax.lax.scan(step, start, jax.random.split(jax.random.key(1), 100))
+    assert values[-10:].mean() < np.log(4) / 2  # log 4 is the loss of guessing
 
 
 def test_wmae_and_mse_by_hand():

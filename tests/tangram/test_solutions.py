@@ -1,6 +1,7 @@
 """Training on figures with several solutions, as the shipped VAE-GAN was."""
 
 import dataclasses
+import functools
 import itertools
 
 import cv2
@@ -10,14 +11,17 @@ import optax
 import pytest
 import shapely
 
-from tangram_jax import InputError
+from tangram_jax import InputError, generate, predict
 from tangram_jax.data.solutions import solved_example
-from tangram_jax.generator import distinct_figures
+from tangram_jax.generator import distinct_figures, silhouette_of
+from tangram_jax.geometry.raster import painted
 from tangram_jax.paper.examples import augmented, pairs_of
 from tangram_jax.paper.readability import is_readable
+from tangram_jax.paper.task import draw
 from tangram_jax.tasks import load_run, task_for, warm_started
 from tangram_jax.training import loop
 from tangram_jax.training.config import Config
+from tangram_jax.training.shipped import shipped
 from tangram_jax.training.soap import scale_by_soap
 
 TINY = Config("vae", "mse", dataset="solutions", size=16, width=1 / 12, batch=4, steps=30)
@@ -97,3 +101,26 @@ def test_a_vae_starts_a_gan_with_the_same_generator(figures, tmp_path):
     assert "discriminator" in parameters
     with pytest.raises(InputError, match="other layers"):
         warm_started(task_for(dataclasses.replace(second, width=0.25)))
+
+
+def test_the_shipped_gan_draws_the_cuts_of_unseen_figures(figures):
+    config, *weights = shipped("vae_gan")
+    pattern, solutions = pairs_of(figures, config.size)
+    drawn = jax.jit(functools.partial(draw, config))(*weights, pattern)
+
+    def error(pictures):
+        return np.abs(pictures[:, None] - solutions).mean((2, 3, 4)).min(1).mean()
+
+    assert error(drawn) < 0.7 * error(pattern)
+
+
+def test_its_pictures_come_back_to_the_figures_own_place():
+    readable = 0
+    for pieces in generate(10, seed=9, habit="loose"):
+        apart = [dataclasses.replace(p, center=1.15 * np.array(p.center)) for p in pieces]
+        turned = shapely.affinity.rotate(silhouette_of(apart), 17, origin=(0, 0))
+        pattern = painted(shapely.transform(turned, lambda xy: 50 * xy + 200), (400, 400))
+        readable += is_readable(pattern, predict(pattern, "vae_gan"))
+    assert readable >= 7
+    with pytest.raises(InputError, match="placer or vae_gan"):
+        predict(pattern, "unet")
