@@ -30,7 +30,7 @@ def _rows(*columns: Array) -> Array:
     return jnp.where(exists[:, None], table, 0)
 
 
-def _curve_rows(curves: geometry.Curves) -> Array:
+def _curve_rows(curves: Float[Array, "6 curves"]) -> Array:
     return _rows(*curves[:4], *jnp.tanh(curves[4:]))
 
 
@@ -38,7 +38,7 @@ def observe(figure: Figure, targets: Targets) -> Observation:
     """The observation of one figure."""
     points = figure.points[:, None]
 
-    def centred(curves: geometry.Curves) -> Array:
+    def centred(curves: Float[Array, "6 curves"]) -> Array:
         return (
             geometry.same_point(points, curves[:2, :, None]) & geometry.is_circle(curves)[:, None]
         )

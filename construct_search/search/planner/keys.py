@@ -23,6 +23,7 @@ _INDEX, _COST, _KEY, _FILTER = (
 _KEY_SHIFT = _COST_BITS + _INDEX_BITS
 
 
+@np.errstate(invalid="ignore")  # a NaN gets some key, and a plan that uses it fails its check
 def quantised(values: Float[np.ndarray, "*n"]) -> Indices:
     """Numbers as keys."""
     return np.rint(values / KEY_STEP).astype(np.int64)
