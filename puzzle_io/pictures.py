@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 import pillow_heif
 from jaxtyping import Float, UInt8
-from PIL import Image, ImageOps, UnidentifiedImageError
+from PIL import Image, ImageOps, JpegImagePlugin, UnidentifiedImageError
 
 from puzzle_io.files import MAX_INPUT_BYTES, PathLike, read_bytes
 from puzzle_io.outcome import InputError
@@ -33,6 +33,17 @@ warnings.filterwarnings("ignore", category=UserWarning, module=r"PIL\.(Tiff|Jpeg
 pillow_heif.register_heif_opener(thumbnails=False, depth_images=False, aux_images=False)
 
 
+class _JpegOfAnyResolution(JpegImagePlugin.JpegImageFile):
+    """Pillow 13 refuses a whole JPEG for junk in its EXIF resolution, which we never use."""
+
+    def _read_dpi_from_exif(self) -> None:
+        pass
+
+
+_DECODERS = (*FORMATS, "JPEG-ANY-DPI")
+Image.register_open(_DECODERS[-1], _JpegOfAnyResolution, lambda head: head[:2] == b"\xff\xd8")
+
+
 @contextmanager
 def decoding() -> Iterator[None]:
     """Turns Pillow's errors into an `InputError` that names the cause."""
@@ -50,7 +61,7 @@ def _upright(source: PathLike | Image.Image) -> Image.Image:
     data = b"" if isinstance(source, Image.Image) else read_bytes(source, MAX_INPUT_BYTES)
     with decoding():
         image = (
-            source if isinstance(source, Image.Image) else Image.open(BytesIO(data), "r", FORMATS)
+            source if isinstance(source, Image.Image) else Image.open(BytesIO(data), "r", _DECODERS)
         )
         if image.width * image.height > MAX_PIXELS:
             raise Image.DecompressionBombError
