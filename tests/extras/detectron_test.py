@@ -107,7 +107,7 @@ def test_the_shipped_network_reads_problems(name, moves):
 
 def test_the_network_passes_over_a_scribble_that_fitting_refuses():
     image = picture("midpoint")
-    zigzag = [(60 + 8 * k, 60 + 34 * (k % 2) + 3 * (k % 3)) for k in range(11)]
+    zigzag = [(60 + 8 * k, 60 + 55 * (k % 2) + 3 * (k % 3)) for k in range(11)]
     ImageDraw.Draw(image).line(zigzag, "black", 2)
     assert read_picture(image).doubt
     reading = read_picture(image, reader=reader.propose)
