@@ -44,6 +44,7 @@ def test_each_optimiser_trains_and_its_checkpoint_opens(tmp_path, model, dataset
     task = task_for(Config(model, dataset=dataset, steps=3))._replace(
         init=lambda key: ({"generator": jnp.ones((2, 2))}, {}),
         loss=loss,
+        pictures=None,
         score=lambda parameters, statistics, batch: {"loss": batch["x"].sum(1)},
     )
     examples = {"x": np.ones((8, 2), np.float32)}

@@ -104,7 +104,7 @@ def twinned(twin, variables):
 def test_a_model_and_its_keras_twin_agree_in_outputs_and_gradients(name, train, monkeypatch):
     """In training, without the noise, which the two would draw differently."""
     monkeypatch.setattr(keras_yardstick, "DROPOUT", 0.0)
-    monkeypatch.setattr(models, "dropout", lambda _, maps: maps)
+    monkeypatch.setattr(models, "dropout", lambda _, maps, rate: maps)
     monkeypatch.setattr(tf.random, "normal", lambda shape, dtype: tf.zeros(shape, dtype))
     monkeypatch.setattr(jax.random, "normal", lambda _, shape, dtype=None: jnp.zeros(shape))
     model, build = TWINS[name]
