@@ -9,7 +9,7 @@ import cv2
 import jax
 import numpy as np
 import shapely
-from jaxtyping import Float
+from jaxtyping import Array, Float, PyTree
 
 from puzzle_io import InputError
 from puzzle_io.files import PathLike
@@ -23,7 +23,6 @@ from tangram_jax.render.cuts import LEG, SIZE, cut_picture
 from tangram_jax.solver.solution import obstacle
 from tangram_jax.training.config import Config
 from tangram_jax.training.shipped import shipped
-from tangram_jax.training.task import Tree
 from tangram_jax.vision.views import likeliest_figure
 
 STRAIGHT = 0.04  # legs by which a side may waver
@@ -77,7 +76,7 @@ def _drawing_painter(draw: Callable[[np.ndarray], jax.Array], size: int) -> Pain
     return paint
 
 
-def _painter(config: Config, parameters: Tree, statistics: Tree) -> Painter:
+def _painter(config: Config, parameters: PyTree[Array], statistics: PyTree[Array]) -> Painter:
     if config.model == "placer":
         return _placing_painter(network_with(parameters, config.width))
     from tangram_jax.paper.task import draw

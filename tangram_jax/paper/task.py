@@ -65,6 +65,8 @@ def _reconstruction_loss(config: Config, drawn: Images, truth: Images) -> losses
 
 def _nearest(config: Config, drawn: Images, solutions: Array) -> Images:
     """The solution that each picture is closest to. Asking for any fixed one would blur them."""
+    if solutions.shape[1] == 1:
+        return solutions[:, 0]
     errors = jax.vmap(functools.partial(_reconstruction_loss, config, drawn), 1, 1)(solutions)
     return solutions[jnp.arange(len(drawn)), errors.argmin(1)]
 

@@ -5,10 +5,10 @@ from importlib import resources
 
 import numpy as np
 from flax import traverse_util
+from jaxtyping import Array, PyTree
 
 from puzzle_io import InputError
 from tangram_jax.training.config import Config
-from tangram_jax.training.task import Tree
 
 # What decides each one's layers.
 SHIPPED = {
@@ -23,7 +23,7 @@ def file_of(model: str) -> str:
     return f"weights/{model}.npz"
 
 
-def packed(parameters: Tree, statistics: Tree) -> bytes:
+def packed(parameters: PyTree[Array], statistics: PyTree[Array]) -> bytes:
     """The contents of a file, with the parameters in float16 and without a discriminator."""
     flat = traverse_util.flatten_dict({**parameters, STATISTICS: statistics})
     arrays = {
@@ -35,7 +35,7 @@ def packed(parameters: Tree, statistics: Tree) -> bytes:
     return buffer.getvalue()
 
 
-def shipped(model: str) -> tuple[Config, Tree, Tree]:
+def shipped(model: str) -> tuple[Config, PyTree[Array], PyTree[Array]]:
     """A network's config, parameters and batch statistics."""
     if model not in SHIPPED:
         raise InputError(f"no trained {model!r} is shipped; expected {' or '.join(SHIPPED)}")

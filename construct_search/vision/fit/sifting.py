@@ -76,8 +76,8 @@ def sifted(ink: Ink, runs: Sequence[Run], dots: Sequence[Dot]) -> list[Run]:
         for run, long in zip(runs, is_long, strict=True)
         if long or _is_held(ink, run, long_runs, dots)
     ]
-    # Where a stroke changes colour, even a short part of it belongs to the figure.
     runs = [run for run in runs if not _is_overwritten_goal(run, kept)]
+    # Where a stroke changes colour, even a short part of it belongs to the figure.
     return [run for run in runs if any(run is k or _adjoins(run, k) for k in kept)]
 
 

@@ -12,10 +12,9 @@ from PIL import Image, ImageFilter
 
 from construct_search.geometry.shapes import Circle, Point, Shape, Straight
 from construct_search.render.diagram import HEIGHT, WIDTH, Item, draw_items
-from construct_search.vision.rcnn.clutter import Clutter, random_clutter
+from construct_search.vision.rcnn.clutter import Clutter, Rng, random_clutter
 from puzzle_io.drawing import to_image
 
-Rng = np.random.Generator
 INSET = 25  # pixels between a point and the frame
 CROWDED = 14  # pixels: points are never nearer than this
 REUSE = 0.45  # the chance that a new object hangs on a point that is already there
@@ -67,10 +66,9 @@ def _motif(rng: Rng, shapes: list[Shape]) -> tuple[list[Shape], list[complex]]:
         case "polygon":
             sides, stretch = rng.choice([3, 3, 4, 4, 4, 5, 6]), rng.choice([1, rng.uniform(0.3, 1)])
             ring = np.exp(1j * cmath.tau * (np.arange(sides) + rng.random()) / sides)
-            corners = (at + heading * size * 1.1 * (ring.real + 1j * stretch * ring.imag)).tolist()
+            corners = list(at + heading * size * 1.1 * (ring.real + 1j * stretch * ring.imag))
             curves: list[Shape] = [
-                Straight("segment", a, b)
-                for a, b in zip(corners, corners[-1:] + corners[:-1], strict=True)
+                Straight("segment", a, b) for a, b in zip(corners, np.roll(corners, 1), strict=True)
             ]
             if stretch == 1 and rng.random() < 0.3:
                 curves.append(Circle(at, 1.1 * size * rng.choice([1, np.cos(np.pi / sides)])))
