@@ -15,8 +15,7 @@ from typing import Any
 
 from absl import app, flags, logging
 from common import SHARED, judge, timed
-from degrading import DEGRADATIONS
-from PIL import Image
+from degrading import DEGRADATIONS, spoilt
 
 from construct_search import InputError, solve
 from construct_search.model.steps import count_moves
@@ -24,7 +23,6 @@ from construct_search.pipeline.solution import solution_to_json
 from construct_search.search.finding import Finding
 from puzzle_io.cache import keep_compiled_programs
 from puzzle_io.machine import keep_freed_memory
-from puzzle_io.pictures import open_picture
 
 FILES = flags.DEFINE_string("files", "*/*.json", "A pattern under constructions/, such as */*.png.")
 READER = flags.DEFINE_string("reader", "fit", "For pictures.")
@@ -42,8 +40,7 @@ def _answer(file: Path, record: int) -> dict[str, Any]:
         if (ANY.value and moves) or (STOP.value and SHORT < moves <= record):
             raise KeyboardInterrupt
 
-    spoil = DEGRADATIONS.get(DEGRADE.value or "")
-    source = spoil(Image.fromarray(open_picture(file)).convert("RGB")) if spoil else file
+    source = spoilt(file, DEGRADE.value)
     try:
         options = {"reader": READER.value, "redraw": REDRAW.value, "watch": watch}
         seconds, solution = timed(solve, source, TIMEOUT.value, **options)

@@ -14,14 +14,12 @@ from pathlib import Path
 
 from absl import app, flags
 from common import ROOT, SHARED
-from degrading import DEGRADATIONS
-from PIL import Image
+from degrading import DEGRADATIONS, spoilt
 
 from construct_search import InputError
 from construct_search.formats.problems import problem_from_json
 from construct_search.pipeline.sources import reader_named
 from construct_search.vision.reading import figures_in, measure_picture, read_picture
-from puzzle_io.pictures import open_picture
 
 sys.path.append(str(ROOT / "tests"))
 from measuring import level_faults, mark_faults, object_faults
@@ -30,7 +28,7 @@ from worksheets import random_worksheet
 PARTS = flags.DEFINE_list("parts", ["levels", "worksheets"], "What to measure.")
 FOLDERS = flags.DEFINE_list("folders", ["euclidea-game", "euclidea"], "Under constructions/.")
 READER = flags.DEFINE_string("reader", "fit", "Or mask_rcnn.")
-DEGRADE = flags.DEFINE_enum("degrade", None, list(DEGRADATIONS), "Spoil the levels first.")
+DEGRADE = flags.DEFINE_enum("degrade", None, list(DEGRADATIONS), "Spoil the pictures first.")
 SEEDS = flags.DEFINE_list("seeds", ["2000", "2100"], "The worksheets' first seed and their end.")
 
 
@@ -38,8 +36,7 @@ def _levels(folder: str) -> Iterator[str]:
     reader, times = reader_named(READER.value), []
     for file in sorted(Path(SHARED.value, "constructions", folder).glob("*.png")):
         truth = problem_from_json(json.loads(file.with_suffix(".json").read_text()))
-        image = Image.fromarray(open_picture(file))
-        image = DEGRADATIONS[DEGRADE.value](image) if DEGRADE.value else image
+        image = spoilt(file, DEGRADE.value)
         try:
             figure = measure_picture(image, reader=reader)
             began = time.perf_counter()
@@ -57,6 +54,7 @@ def _levels(folder: str) -> Iterator[str]:
 
 def _worksheet(seed: int) -> str:
     image, scene, letters = random_worksheet(seed)
+    image = DEGRADATIONS[DEGRADE.value](image.convert("RGB")) if DEGRADE.value else image
     try:
         figures = list(figures_in(image, reader=reader_named(READER.value)))
     except InputError:
@@ -64,7 +62,8 @@ def _worksheet(seed: int) -> str:
     figure = min(figures, key=lambda f: len(object_faults(f, scene.given, scene.goal)))
     if figure.doubt:
         return "refused"
-    if object_faults(figure, scene.given, scene.goal):
+    if faults := object_faults(figure, scene.given, scene.goal):
+        print(f"  worksheet {seed}: {'; '.join(faults)}")
         return "objects differ"
     faults = mark_faults(figure, scene, letters)
     return "letters differ" if faults == ["letters"] else "marks differ" if faults else "right"

@@ -22,6 +22,7 @@ from typing import Any
 import numpy as np
 from absl import app, flags
 from common import SHARED, judge
+from degrading import DEGRADATIONS, spoilt
 
 from construct_search import Circle, InputError, Point, Problem, Straight, read_picture, solve
 from construct_search.formats.problems import problem_from_json, problem_to_json
@@ -34,6 +35,7 @@ from construct_search.model.expressions import Places, parts, value_of
 from construct_search.model.relations import equal
 from construct_search.model.statement import Figure, Statement, evaluate
 from construct_search.pipeline.solution import solution_to_json
+from construct_search.pipeline.sources import reader_named
 from construct_search.render import diagram
 from puzzle_io.drawing import to_image
 
@@ -41,6 +43,8 @@ PARTS = flags.DEFINE_list("parts", ["rounded", "solved", "pictures", "chance"], 
 FILES = flags.DEFINE_string("files", "*/*", "A pattern under constructions/, with no suffix.")
 DECIMALS = flags.DEFINE_list("decimals", ["2", "6"], "For the rounded levels.")
 EASY = flags.DEFINE_integer("easy", 4, "The longest record of a level that is solved as well.")
+DEGRADE = flags.DEFINE_list("degrade", [""], f"Spoil the pictures: {', '.join(DEGRADATIONS)}.")
+READER = flags.DEFINE_string("reader", "fit", "Or mask_rcnn.")
 TIMEOUT = 60.0
 COUNT = flags.DEFINE_integer("count", 600, "Random diagrams.")
 EXACT, ROUGHLY, SCALE = 1e-6, 0.05, 200.0  # pixels
@@ -142,6 +146,10 @@ def _read_at(decimals: int, file: Path) -> Reading | None:
     return read_rounded(problem, rounding) if rounding else None
 
 
+def _read_spoilt(degradation: str, file: Path) -> Reading:
+    return read_picture(spoilt(file, degradation), reader=reader_named(READER.value))
+
+
 def _solve_rounded(decimals: int) -> None:
     rules, tally = judge("construction_judge"), Counter[str]()
     for file in sorted(Path(SHARED.value, "constructions").glob("euclidea/*.json")):
@@ -201,7 +209,8 @@ def main(_: list[str]) -> None:
     for decimals in map(int, DECIMALS.value * ("solved" in PARTS.value)):
         _solve_rounded(decimals)
     if "pictures" in PARTS.value:
-        _score("pictures", ".png", read_picture)
+        for name in DEGRADE.value:
+            _score(name or "pictures", ".png", functools.partial(_read_spoilt, name))
     if "chance" in PARTS.value:
         _chance()
 

@@ -10,15 +10,17 @@ from tangram_jax.paper.task import drawing_task
 from tangram_jax.placer.task import placing_task
 from tangram_jax.training import checkpoints
 from tangram_jax.training.checkpoints import History
-from tangram_jax.training.config import POLICY, Config, read_config
+from tangram_jax.training.config import CONSTRUCTION_MODELS, Config, read_config
 from tangram_jax.training.steps import State
 from tangram_jax.training.task import Task, Tree
 
 
 def task_for(config: Config) -> Task:
     """The task that a config describes."""
-    if config.model == POLICY:
-        raise InputError("the model `policy` belongs to experiments/train_policy.py")
+    if config.model in CONSTRUCTION_MODELS:
+        raise InputError(
+            f"the model `{config.model}` belongs to experiments/train_{config.model}.py"
+        )
     return placing_task(config) if config.model == "placer" else drawing_task(config)
 
 

@@ -1,9 +1,11 @@
 """From a picture to a measured figure, and on to an exact problem."""
 
 from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
 
 from construct_search.infer.reading import Reading
 from construct_search.vision.customs import meanings_of
+from construct_search.vision.fit.damage import damage_in, is_worn
 from construct_search.vision.fit.joining import joined_figure
 from construct_search.vision.fit.leftovers import (
     hidden_end,
@@ -21,9 +23,10 @@ from construct_search.vision.interpreting import interpret
 from construct_search.vision.marks.marking import marked
 from construct_search.vision.measured import Measured
 from construct_search.vision.preprocess.ink import NO_GEOMETRY, Ink, ink_of
-from construct_search.vision.preprocess.patches import mask_of
+from construct_search.vision.preprocess.patches import Patch, mask_of
 from construct_search.vision.preprocess.photographs import laid_flat
 from construct_search.vision.preprocess.tidying import tidied
+from construct_search.vision.text.words import Word
 from puzzle_io import InputError
 from puzzle_io.clock import NEVER, Deadline
 from puzzle_io.pictures import PictureLike, open_picture
@@ -31,19 +34,45 @@ from puzzle_io.pictures import PictureLike, open_picture
 Reader = Callable[[Ink], Proposals]
 
 
-def _doubt(ink: Ink, fitted: Fitted, strays: Sequence[complex | None]) -> str:
+def _doubt(
+    ink: Ink, fitted: Fitted, damage: complex | None, strays: Sequence[complex | None]
+) -> str:
     """Why the figure may not be all that is drawn, if there is a reason."""
 
     def place(at: complex) -> str:
         return f"({at.real * ink.scale:.0f}, {at.imag * ink.scale:.0f})"
 
     for run in fitted.runs:
-        if run.is_worn and run.tone != Tone.GREY:
+        if run.is_broken and run.tone != Tone.GREY:
             return f"the stroke through {place(run.stroke.support[0])} is too broken to be read"
+    if damage is not None:
+        return f"the picture is too worn near {place(damage)} to be read"
     for at in strays:
         if at is not None:
             return f"the mark near {place(at)} was not read as a point, a line or a circle"
     return ""
+
+
+class _Found(NamedTuple):
+    """A picture's objects, before they are given a meaning."""
+
+    whole: Ink
+    ink: Ink  # without the clutter
+    fitted: Fitted
+    words: list[Word]
+    clutter: tuple[Patch, ...]
+
+
+def _found(ink: Ink, reader: Reader, deadline: Deadline) -> _Found:
+    deadline.check()
+    whole, rings, words = tidied(ink)
+    deadline.check()
+    carriers, dots, clutter = reader(whole)
+    deadline.check()
+    ink = whole.without(is_clutter := mask_of(clutter, whole.level.shape))
+    rings = [ring for ring in rings if not is_clutter[int(ring.at.imag), int(ring.at.real)]]
+    fitted = refitted(ink, Proposals(carriers + pale_carriers(ink, carriers), dots), rings)
+    return _Found(whole, ink, fitted, words, clutter)
 
 
 def figures_in(
@@ -54,25 +83,21 @@ def figures_in(
 ) -> Iterator[Measured]:
     """What a diagram shows. There are several figures only where custom allows several meanings."""
     pixels = laid_flat(open_picture(picture))
-    deadline.check()
-    ink, rings, words = tidied(ink_of(pixels, goal_color))
-    deadline.check()
-    carriers, dots, clutter = reader(ink)
-    deadline.check()
-    whole, is_clutter = ink, mask_of(clutter, ink.level.shape)
-    ink = ink.without(is_clutter)
-    rings = [ring for ring in rings if not is_clutter[int(ring.at.imag), int(ring.at.real)]]
-    fitted = refitted(ink, Proposals(carriers + pale_carriers(ink, carriers), dots), rings)
+    found = _found(ink_of(pixels, goal_color), reader, deadline)
+    if is_worn(found.ink, found.fitted, found.words):
+        found = _found(ink_of(pixels, goal_color, is_worn=True), reader, deadline)
+    whole, ink, fitted, words, clutter = found
     if not fitted.dots and not fitted.runs:
         raise InputError(NO_GEOMETRY)
     missed = None if reader is propose else missed_dot(whole, fitted)
     hidden = hidden_end(fitted, clutter)
+    damage = damage_in(ink, fitted, words) if ink.is_restored else None
     fitted, patches = without_arrowheads(fitted, leftovers(ink, fitted))
     for meant, ends in meanings_of(fitted._replace(runs=without_hatching(ink, fitted.runs))):
         deadline.check()
         figure, left = marked(ink, meant, *joined_figure(meant, ends), patches, words)
         strays = ringed_crossing(whole, fitted, figure), unexplained(ink, left, fitted.dots)
-        doubt = _doubt(ink, meant, [missed, hidden, *strays])
+        doubt = _doubt(ink, meant, damage, [missed, hidden, *strays])
         figure = figure._replace(ignored=tuple(patch.middle for patch in clutter), doubt=doubt)
         yield figure._replace(size=(pixels.shape[1], pixels.shape[0]), scale=ink.scale)
 

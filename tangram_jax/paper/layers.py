@@ -26,7 +26,8 @@ def by_lax(maps: Maps, kernel: Kernel, resample: Resample) -> Maps:
     return lax.conv_general_dilated(maps, kernel, (stride,) * 2, "SAME", dimension_numbers=_LAYOUT)
 
 
-def _convolved(maps: Maps, kernel: Kernel, resample: Resample) -> Maps:
+def convolved(maps: Maps, kernel: Kernel, resample: Resample) -> Maps:
+    """With "same" padding, by the fastest method for the device."""
     if jax.default_backend() != "cpu":  # tracing the CPU's method takes seconds
         return by_lax(maps, kernel, resample)
     cpu, other = (functools.partial(f, resample=resample) for f in (by_products, by_lax))
@@ -65,9 +66,9 @@ class Convolution(nn.Module):
         kernel, total = kernel.astype(parts[-1].dtype), total.astype(parts[-1].dtype)
         for part, share in zip(parts, jnp.split(kernel, ends[:-1], 2), strict=True):
             if part.shape[1] == parts[-1].shape[1]:
-                total += _convolved(part, share, self.resample)
+                total += convolved(part, share, self.resample)
             else:
-                total += _convolved(part, _repeating(share), "up")
+                total += convolved(part, _repeating(share), "up")
         return total
 
 

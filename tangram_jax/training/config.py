@@ -14,7 +14,7 @@ from puzzle_io.outcome import naming
 FORMAT_VERSION = 2  # added discriminator_rate, dtype, optimiser, dropout and start_from
 PAPER_MODELS = ("cae", "vae", "unet", "vae_gan")
 MODELS = (*PAPER_MODELS, "placer")
-POLICY = "policy"  # for constructions; it has a launcher of its own
+CONSTRUCTION_MODELS = ("policy", "restorer")  # each has a launcher of its own
 LOSSES = ("mse", "ssim", "wmae")
 OPTIMISERS = ("adam", "soap")
 DTYPES = ("float32", "bfloat16")
@@ -66,7 +66,7 @@ class Config:
     dtype: str = _option("float32", "Of the activations: float32 or bfloat16.")
 
     def __post_init__(self) -> None:
-        for name, built_in in (("model", (*MODELS, POLICY)), ("loss", LOSSES)):
+        for name, built_in in (("model", MODELS + CONSTRUCTION_MODELS), ("loss", LOSSES)):
             if getattr(self, name) not in built_in and not is_reference(getattr(self, name)):
                 raise InputError(f"{name} must be one of {', '.join(built_in)}, or FILE.py:NAME")
         for name, allowed in (("size", SIZES), ("dtype", DTYPES), ("optimiser", OPTIMISERS)):

@@ -158,13 +158,6 @@ def test_a_compressed_small_picture_keeps_its_marks():
     assert_measured(Image.open(buffer), scene, letters)
 
 
-def test_a_worn_picture_is_doubted():
-    image = drawn(median, Style())[0]
-    patches = np.random.default_rng(0).random((image.height // 3, image.width // 3)) < 0.2
-    image.paste("white", mask=Image.fromarray(patches).resize(image.size))
-    assert "too broken" in measure_picture(image).doubt
-
-
 def test_a_dot_that_a_reader_misses_is_not_passed_over():
     image = drawn(parallel, Style(dot=3, is_lettered=False))[0]
     assert (

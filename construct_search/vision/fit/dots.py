@@ -12,6 +12,8 @@ from construct_search.vision.preprocess.ink import GOAL_TINT, Ink, sample
 from construct_search.vision.preprocess.rings import HEADINGS, RAYS, STEP, Dot, crossing_half
 
 ROUGHEST = 0.32  # pixels of scatter about its circle; half as much again for a whole rim
+RESTORED_SOLIDITY = 0.9  # of a dot's body
+RESTORED_ERROR = 0.2  # pixels: a dot that was restored may be round, and yet out of place
 MOSTLY_CLEAR = 0.8  # of the rim
 SMOOTHEST = 0.08  # pixels: less scatter than this is luck
 PAST_STROKE = 0.9  # pixels by which a rim stands clear of a stroke's edge
@@ -56,12 +58,13 @@ def _refit_dot(ink: Ink, guess: complex, strokes: Sequence[Walk]) -> Dot | None:
     body = circle.origin + HEADINGS[clear, None] * np.linspace(0, circle.radius, 6)
     roughest = ROUGHEST if clear.mean() < MOSTLY_CLEAR else 3 * ROUGHEST / 2
     smallest = max(SMALLEST, ink.width / 2 + PAST_STROKE if strokes else 0)
-    is_solid = (sample(ink.cover, body[:, :-1]) > 1 / 2).all()
-    if scatter > roughest or circle.radius < smallest or not is_solid:
+    solidity = (sample(ink.cover, body[:, :-1]) > 1 / 2).mean()
+    is_solid = solidity >= (RESTORED_SOLIDITY if ink.is_restored else 1)
+    if scatter > ink.roughness * roughest or circle.radius < smallest or not is_solid:
         return None
     design = np.stack([HEADINGS.real, HEADINGS.imag, np.ones(RAYS)])[:, clear]
     leverage = np.sqrt(np.trace(np.linalg.inv(design @ design.T)[:2, :2]) / 2)
-    error = 2 * max(scatter, SMOOTHEST) * leverage
+    error = max(2 * max(scatter, SMOOTHEST) * leverage, RESTORED_ERROR * ink.is_restored)
     return Dot(circle.origin, circle.radius, bool(tint_at(ink, body) > GOAL_TINT), error)
 
 

@@ -23,6 +23,8 @@ HIDDEN_STROKES = 4  # widths: a gap this short is where something white lies ove
 FADING = 3  # steps over which the end of a stroke fades
 WORN_GAP = 2  # steps
 WORN_SPACING = 100  # steps: a sound stroke has fewer breaks than one in so many
+DIP = 0.65  # of the ink in the cross-sections around
+LONGEST_DASH = 8  # gaps; longer pieces are those of a solid stroke that has cracked
 UNEVEN = 0.3  # spread of the dashes' period, beyond which a stroke is worn and not dashed
 
 
@@ -42,7 +44,13 @@ class Run(NamedTuple):
     end: tuple[float, float]
     width: float
     is_dashed: bool = False
-    is_worn: bool = False  # broken here and there, so that its ends and dots cannot be trusted
+    breaks: int = 0  # of a solid stroke
+    flaws: int = 0  # its breaks, and the places where it has lost much of its ink
+
+    @property
+    def is_broken(self) -> bool:
+        """Whether it has so many breaks that its ends and dots cannot be trusted."""
+        return self.breaks >= FEWEST_DASHES + self.length / WORN_SPACING
 
     @property
     def length(self) -> float:
@@ -95,11 +103,17 @@ def _stretches(steps: np.ndarray, gap: float) -> list[np.ndarray]:
     return np.split(steps, np.flatnonzero(np.diff(steps) > gap + 1) + 1) if len(steps) else []
 
 
+def _gap_of(pieces: Sequence[np.ndarray]) -> int:
+    return int(np.median([after[0] - before[-1] for before, after in itertools.pairwise(pieces)]))
+
+
 def _is_dashed(pieces: Sequence[np.ndarray], own: np.ndarray) -> bool:
     if sum(own[piece].any() for piece in pieces) < FEWEST_DASHES:
         return False
     periods = np.diff([piece[0] for piece in pieces[1:]])  # the first dash may be cut short
     period = np.median(periods)
+    if np.median([len(piece) for piece in pieces]) > LONGEST_DASH * _gap_of(pieces):
+        return False
     return bool(np.mean(np.abs(periods - period) <= UNEVEN * period + 1 / 2) > 3 / 5)
 
 
@@ -122,10 +136,12 @@ def _drawn(ink: Ink, inked: np.ndarray, own: np.ndarray) -> Iterator[tuple[np.nd
         for is_short, group in itertools.groupby(sized, operator.itemgetter(0)):
             dashes = [piece for _, piece in group]
             if is_short and _is_dashed(dashes, own):
-                gaps = [after[0] - before[-1] for before, after in itertools.pairwise(dashes)]
-                yield np.concatenate(dashes), int(np.median(gaps))
+                yield np.concatenate(dashes), _gap_of(dashes)
             else:
-                solid += [piece for piece in dashes if own[piece].sum() > 1]
+                solid += [piece for piece in dashes if ink.is_restored or own[piece].sum() > 1]
+        if ink.is_restored:  # a scrap in line is likelier to be the stroke's own than a letter
+            yield from ((steps, 0) for steps in _stretches(np.concatenate(solid), widest_gap(ink)))
+            continue
         for stretch in _stretches(np.concatenate(solid), HIDDEN_STROKES * ink.width + 2):
             yield _trimmed(stretch, ink.letter_size / 2), 0
 
@@ -146,6 +162,12 @@ def _past(walk: Walk, step: int, sign: int) -> float:
     """How far past its last inked step a stroke's ink would reach if it ended sharply."""
     level = walk.level.take(step + sign * np.arange(-FADING, FADING), mode="clip")
     return float((level / level[: FADING + 1].max()).clip(0, 1).sum() - FADING - 1 / 2)
+
+
+def _dips(mass: np.ndarray) -> int:
+    """How often a stroke, away from its ends, thins and recovers."""
+    is_thin = mass < DIP * ndimage.median_filter(mass, TICK_STEPS, mode="reflect")
+    return len(_stretches(np.flatnonzero(is_thin[FADING:-FADING]), WORN_GAP))
 
 
 def _split(
@@ -170,11 +192,9 @@ def _split(
     for k, (tone, part) in enumerate(parts):
         width = float(np.median(mass[part] / peak[part]))
         start, end = ([first, *ends][k], starts[k]), (ends[k], [*starts, last][k + 1])
-        breaks = np.count_nonzero(
-            np.diff(steps[(steps >= mine[part[0]]) & (steps <= mine[part[-1]])]) > 1
-        )
-        is_worn = not gap and breaks >= FEWEST_DASHES + len(part) / WORN_SPACING
-        yield Run(stroke, tone, start, end, width, gap > 0, bool(is_worn))
+        breaks = len(_stretches(steps[(steps >= mine[part[0]]) & (steps <= mine[part[-1]])], 0)) - 1
+        flaws = breaks + _dips(sections.mass[mine[part]])
+        yield Run(stroke, tone, start, end, width, gap > 0, *(() if gap else (breaks, flaws)))
 
 
 def _places_on(stroke: Stroke, walk: Walk) -> np.ndarray:

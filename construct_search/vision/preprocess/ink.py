@@ -7,6 +7,7 @@ import numpy as np
 from jaxtyping import Bool, Float
 
 from construct_search.vision.preprocess.colour import FEWEST_COLOURED, tint_of
+from construct_search.vision.preprocess.wear import restored
 from puzzle_io import InputError
 from puzzle_io.pictures import Pixels, paper_of, reduced
 
@@ -24,6 +25,7 @@ BOLD = 0.55  # of a stroke of full strength: what is paler is a mark or a helper
 GOAL_TINT = 0.45  # tint over darkness
 LETTER_HEIGHT = 0.07  # of the longer side, in any picture
 LETTER_STROKES = 9  # stroke widths, in a picture cropped so tightly that letters are larger
+RESTORED_ROUGHNESS = 2.0
 NO_GEOMETRY = "the picture holds no geometry: no point, line or circle was found"
 
 Plane = Float[np.ndarray, "height width"]
@@ -42,6 +44,7 @@ class Ink(NamedTuple):
     floor: float  # the lowest level that is not noise
     width: float  # of a stroke
     scale: float  # input pixels to one of these
+    is_restored: bool = False  # from wear, which may have left gaps and misshapen dots
 
     @property
     def size(self) -> int:
@@ -51,6 +54,11 @@ class Ink(NamedTuple):
     def letter_size(self) -> float:
         """The most that a letter, a tick or the side of a right angle's square measures."""
         return max(LETTER_HEIGHT * self.size, LETTER_STROKES * self.width)
+
+    @property
+    def roughness(self) -> float:
+        """How many times further than in print the edge of a dot may stray from a circle."""
+        return RESTORED_ROUGHNESS if self.is_restored else 1
 
     @property
     def inked(self) -> Mask:
@@ -132,8 +140,13 @@ def _stroke_width(cover: Plane) -> float:
     return float(np.median(smooth[middles]) * sigma * np.sqrt(2 * np.pi))
 
 
-def ink_of(pixels: Pixels, goal_color: str | None = None, longest: int = WORKING_SIZE) -> Ink:
-    """Separates ink from paper, and finds the goal's colour."""
+def ink_of(
+    pixels: Pixels,
+    goal_color: str | None = None,
+    longest: int = WORKING_SIZE,
+    is_worn: bool = False,
+) -> Ink:
+    """Separates ink from paper, restores it if it `is_worn`, and finds the goal's colour."""
     small, scale = reduced(pixels, longest)
     absorbed = _absorbed(small)
     darkness = absorbed @ _LUMINANCE
@@ -141,6 +154,9 @@ def ink_of(pixels: Pixels, goal_color: str | None = None, longest: int = WORKING
     floor = max(FAINTEST, noise)
     if not FEWEST_COLOURED <= np.count_nonzero(darkness > floor) <= MOST_INKED * darkness.size:
         raise InputError(NO_GEOMETRY)
+    if is_worn:
+        absorbed = restored(absorbed, darkness > floor)
+        darkness = absorbed @ _LUMINANCE
     depth = cv2.distanceTransform((darkness > darkness.max() / 2).view(np.uint8), cv2.DIST_L2, 3)
     reach = int(np.percentile(depth[depth > 0], 70)) + 1
     is_core = (darkness > BOLD * cv2.dilate(darkness, square(reach + 1))) & (darkness > floor)
@@ -155,5 +171,5 @@ def ink_of(pixels: Pixels, goal_color: str | None = None, longest: int = WORKING
     cover = level.clip(0) / np.maximum(cv2.dilate(level, square(reach + 1)), BOLD) * is_bold
     width = _stroke_width(cover)
     if width > WIDEST_STROKE and max(small.shape) > WORKING_SIZE / 2:
-        return ink_of(pixels, goal_color, max(small.shape) // 2 + 1)
-    return Ink(darkness, tint, level, cover, max(PALEST, noise) / black, width, scale)
+        return ink_of(pixels, goal_color, max(small.shape) // 2 + 1, is_worn)
+    return Ink(darkness, tint, level, cover, max(PALEST, noise) / black, width, scale, is_worn)

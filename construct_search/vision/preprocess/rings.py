@@ -53,7 +53,8 @@ def _edge_of(ink: Ink, hole: Patch, share: float) -> Carrier | None:
         return None
     edge = edge[np.argsort(np.abs(fit_circle(edge).offset(edge)))[: int(share * RAYS)]]
     circle = fit_circle(edge)
-    is_round = np.std(circle.offset(edge)) < ROUGHNESS[0] + ROUGHNESS[1] * circle.radius
+    roughest = ink.roughness * (ROUGHNESS[0] + ROUGHNESS[1] * circle.radius)
+    is_round = np.std(circle.offset(edge)) < roughest
     return circle if is_round and SMALLEST_HOLE < circle.radius < hole.extent else None
 
 
@@ -72,15 +73,17 @@ def _ring_around(ink: Ink, hole: Patch, share: float) -> Dot | None:
     middle = edge.origin + HEADINGS * (edge.radius + radius) / 2
     is_goal = sample(ink.tint, middle) > GOAL_TINT * sample(ink.darkness, middle)
     is_grey = bool(np.median(sample(ink.cover, middle)) < 1 / 2)
+    error = ERROR * ink.roughness
     return Dot(
-        edge.origin, radius, bool(is_goal.mean() > 1 / 2) and not is_grey, ERROR, True, is_grey
+        edge.origin, radius, bool(is_goal.mean() > 1 / 2) and not is_grey, error, True, is_grey
     )
 
 
 def rings_in(ink: Ink) -> list[Dot]:
     """The hollow dots, and whatever else looks like one, such as a degree sign."""
     widest = max(HOLE_WIDTH * ink.size, HOLE_STROKES * ink.width)
-    holes = patches_in(ink.level < max(PALE, ink.floor), widest, fewest=2, connectivity=4)
+    haziest = 1 / 2 if ink.is_restored else PALE
+    holes = patches_in(ink.level < max(haziest, ink.floor), widest, fewest=2, connectivity=4)
     whole = [_ring_around(ink, hole, share=1) for hole in holes]
     # A curve that shows through a dot splits its hole.
     parts = [hole for hole, ring in zip(holes, whole, strict=True) if not ring]

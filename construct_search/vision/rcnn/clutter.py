@@ -65,9 +65,13 @@ def _marks(rng: Rng, shapes: Sequence[Shape]) -> Iterator[list[Path2D]]:
         )
 
 
+def font_file(rng: Rng) -> Path:
+    return Path(matplotlib.get_data_path(), "fonts", "ttf", f"{rng.choice(FONTS)}.ttf")
+
+
 def _lettering(rng: Rng) -> Layer:
     """A few characters at a slant, often too large or too joined up to be known as text."""
-    file = Path(matplotlib.get_data_path(), "fonts", "ttf", f"{rng.choice(FONTS)}.ttf")
+    file = font_file(rng)
     text = "".join(rng.choice(list(GLYPHS), rng.integers(1, 9)))
     image, at = Image.new("L", (WIDTH, HEIGHT)), _anywhere(rng)
     font = ImageFont.truetype(file, 18 * 4 ** rng.random())
