@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-from absl import app
+from absl import app, flags
 from common import SHARED, judge, timed
 from PIL import Image
 
@@ -27,6 +27,7 @@ SETS = {
     "tangan valA": "tangan/valA/*/*.png",
     "kilogram": "kilogram/*.png",
 }
+CHOSEN = flags.DEFINE_list("sets", list(SETS), "Which of the sets.")
 
 
 def _solver(files: list[Path]) -> str:
@@ -67,8 +68,8 @@ PARTS = {"solver": _solver, "poses": _poses} | {name: partial(_network, name) fo
 
 def main(argv: list[str]) -> None:
     warm_up()
-    for name, pattern in SETS.items():
-        files = sorted(Path(SHARED.value, "tangram").glob(pattern))
+    for name in CHOSEN.value:
+        files = sorted(Path(SHARED.value, "tangram").glob(SETS[name]))
         for part in argv[1:] or PARTS:
             print(f"{name}, {len(files)} figures, {part}: {PARTS[part](files)}", flush=True)
 

@@ -21,7 +21,7 @@ from puzzle_io.files import write_atomically
 from puzzle_io.machine import keep_freed_memory
 
 TASK = flags.DEFINE_enum("task", "primitives", list(CLASSES), "Which of the two models.")
-BACKBONE = flags.DEFINE_enum("backbone", "slim", BACKBONES, "The paper's are the two ResNets.")
+BACKBONE = flags.DEFINE_enum("backbone", "slim", list(BACKBONES), "The ResNets are the paper's.")
 DATA = flags.DEFINE_string("data", "runs/diagrams", "The output of datasets/write_diagrams.py.")
 WORKDIR = flags.DEFINE_string("workdir", None, "Default: runs/TASK-BACKBONE.")
 STEPS = flags.DEFINE_integer("steps", None, "Instead of the backbone's own number.", lower_bound=1)

@@ -4,6 +4,7 @@ import functools
 import itertools
 from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 import cv2
 import jax
@@ -15,8 +16,10 @@ from puzzle_io import InputError
 from puzzle_io.files import PathLike
 from puzzle_io.pictures import PictureLike, open_picture
 from tangram_jax.geometry.outlines import as_complex
+from tangram_jax.geometry.pieces import SET
 from tangram_jax.geometry.raster import Mask, painted
 from tangram_jax.geometry.silhouette import Silhouette, closed, leg_of
+from tangram_jax.paper.readability import parts_of
 from tangram_jax.pipeline.results import BLANK
 from tangram_jax.placer.assembling import SEAM, Network, network_with, place_pieces
 from tangram_jax.render.cuts import LEG, SIZE, cut_picture
@@ -28,15 +31,26 @@ from tangram_jax.vision.views import likeliest_figure
 STRAIGHT = 0.04  # legs by which a side may waver
 SMALL = 64  # pixels: up to this size, 16 pictures cost no more than one of the paper's
 FINENESS = 8  # cells across a pattern's pixel, for smooth edges
+# Scales, and shifts in the paper's pixels, all within those that the shipped model was trained on.
+NUDGES = ((1, (0, 0)), (0.985, (2, 2)), (0.985, (-2, 0)), (0.975, (0, -2)), (1.01, (-1, 1)))
 
 Painter = Callable[[Silhouette, tuple[int, ...]], Mask]
+
+
+class _Attempt(NamedTuple):
+    miscount: int
+    grey: float
+    view: Float[np.ndarray, "2 3"]
+    picture: Float[np.ndarray, "size size"]
 
 
 def _placing_painter(network: Network) -> Painter:
     return lambda region, shape: cut_picture(region, place_pieces(network, region), shape)
 
 
-def _views(region: Silhouette) -> Iterator[Float[np.ndarray, "2 3"]]:
+def _views(
+    region: Silhouette, shrinking: float, shift: tuple[int, int]
+) -> Iterator[Float[np.ndarray, "2 3"]]:
     """The 16 maps that centre a figure at the paper's scale, with its sides along the eighths."""
     leg, corners = leg_of(region), shapely.get_coordinates(region)
     rings = shapely.get_rings(shapely.get_parts(region.simplify(STRAIGHT * leg)))
@@ -46,8 +60,8 @@ def _views(region: Silhouette) -> Iterator[Float[np.ndarray, "2 3"]]:
         rotation = np.array([[np.cos(turn), -np.sin(turn)], [np.sin(turn), np.cos(turn)]])
         rotation[1] *= hand
         low, high = (extreme(corners @ rotation.T, 0) for extreme in (np.min, np.max))
-        zoom = min(LEG / leg, SIZE / (high - low).max())
-        yield np.column_stack([zoom * rotation, (SIZE - zoom * (low + high)) / 2])
+        zoom = shrinking * min(LEG / leg, SIZE / (high - low).max())
+        yield np.column_stack([zoom * rotation, (SIZE - zoom * (low + high)) / 2 + shift])
 
 
 def _pattern(region: Silhouette, view: Float[np.ndarray, "2 3"], size: int) -> Mask:
@@ -56,19 +70,32 @@ def _pattern(region: Silhouette, view: Float[np.ndarray, "2 3"], size: int) -> M
     return cv2.resize(pattern, (size, size), interpolation=cv2.INTER_AREA)
 
 
+def _doubts(picture: Float[np.ndarray, "size size"]) -> tuple[int, float]:
+    """How far its cuts are from leaving seven parts, of whatever shape; then how grey it is."""
+    enlarged = cv2.resize(picture, (SIZE, SIZE), interpolation=cv2.INTER_CUBIC)
+    parts = parts_of((enlarged > 1 / 2).view(np.uint8))
+    return abs(len(parts) - len(SET)), (picture * (1 - picture)).sum()
+
+
 def _drawing_painter(draw: Callable[[np.ndarray], jax.Array], size: int) -> Painter:
     """The paper's models know one scale and one place, so the figure is brought there and back.
 
-    A small model draws it in every direction, and the picture with least grey is kept.
+    A small model draws it in every direction, and slightly moved, until its cuts leave seven parts.
     """
 
-    def paint(region: Silhouette, shape: tuple[int, ...]) -> Mask:
-        region = closed(region, SEAM * leg_of(region))
-        views = [view * size / SIZE for view in _views(region)][: None if size <= SMALL else 1]
+    def attempts(region: Silhouette, views: list[np.ndarray]) -> list[_Attempt]:
         patterns = np.stack([_pattern(region, view, size) for view in views]) / np.float32(255)
         drawn = np.asarray(draw(patterns[..., None]))[..., 0]
-        surest = np.argmin((drawn * (1 - drawn)).sum((1, 2)) / patterns.sum((1, 2)))
-        view, picture = views[surest], (255 * drawn[surest]).round().astype(np.uint8)
+        return [_Attempt(*_doubts(one), view, one) for view, one in zip(views, drawn, strict=True)]
+
+    def paint(region: Silhouette, shape: tuple[int, ...]) -> Mask:
+        region, tried = closed(region, SEAM * leg_of(region)), []
+        for nudge in NUDGES if size <= SMALL else NUDGES[:1]:
+            views = [view * size / SIZE for view in _views(region, *nudge)]
+            tried += attempts(region, views if size <= SMALL else views[:1])
+            if not (best := min(tried, key=lambda attempt: attempt[:2])).miscount:
+                break
+        view, picture = best.view, (255 * best.picture).round().astype(np.uint8)
         back = np.column_stack([view[:, :2], view @ [0.5, 0.5, 1] - 0.5])  # between pixels' centres
         flags = cv2.INTER_CUBIC | cv2.WARP_INVERSE_MAP
         return cv2.warpAffine(picture, back, shape[1::-1], flags=flags)

@@ -25,22 +25,21 @@ _TRUE_TRAITS = np.stack([AREAS[: len(_SPREAD)] / TOTAL_AREA, _ELONGATION, _SPREA
 _PLUS = cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))
 
 
-def _is_seven_pieces(light: Mask) -> bool:
+def parts_of(light: Mask) -> list[Mask]:
+    """The regions that a picture's cuts leave, without the specks."""
     _, labels, stats, _ = cv2.connectedComponentsWithStats(light, connectivity=4)
     areas = stats[1:, cv2.CC_STAT_AREA]
-    regions = np.flatnonzero(areas > SPECK * areas.sum())
-    if len(regions) != len(SET):
+    return [labels == region + 1 for region in np.flatnonzero(areas > SPECK * areas.sum())]
+
+
+def _is_seven_pieces(light: Mask) -> bool:
+    parts = parts_of(light)
+    if len(parts) != len(SET):
         return False
-    traits = []
-    for region in regions:
-        small, large = np.linalg.eigvalsh(np.cov(np.nonzero(labels == region + 1))) + 1 / 12
-        traits.append(
-            (
-                areas[region] / areas[regions].sum(),
-                large / small,
-                np.sqrt(small * large) / areas[region],
-            )
-        )
+    traits, areas = [], [np.count_nonzero(part) for part in parts]
+    for part, area in zip(parts, areas, strict=True):
+        small, large = np.linalg.eigvalsh(np.cov(np.nonzero(part))) + 1 / 12
+        traits.append((area / sum(areas), large / small, np.sqrt(small * large) / area))
     could_be = (np.abs(np.log(np.array(traits)[:, None] / _TRUE_TRAITS)) <= LEEWAY).all(2)
     return bool((maximum_bipartite_matching(csr_array(could_be)) >= 0).all())
 

@@ -45,6 +45,13 @@ def test_training_changes_the_weights_and_resumes(diagrams, tmp_path):
     assert not torch.equal(*(w["roi_heads.box_head.fc1.weight"] for w in weights))
 
 
+def test_the_fine_model_starts_from_a_slim_one_and_learns_positions(diagrams, tmp_path):
+    trained(diagrams, tmp_path / "slim")
+    options = ["MODEL.WEIGHTS", str(tmp_path / "slim/primitives.pt"), "SOLVER.MAX_ITER", 2]
+    training.train(diagrams, "primitives", "slim_fine", tmp_path, options)
+    assert torch.load(tmp_path / "primitives.pt")["roi_heads.mask_head.position"].any()
+
+
 def test_the_seed_decides_the_weights(diagrams, tmp_path):
     first, again, other = (
         trained(diagrams, tmp_path / name, "SEED", seed)["roi_heads.box_head.fc1.weight"]

@@ -12,11 +12,11 @@ from detectron2.modeling.backbone.resnet import BasicBlock, BasicStem, ResNet
 from detectron2.utils.file_io import PathManager
 
 from construct_search.vision.rcnn.coco import ACROSS
+from construct_search.vision.rcnn.heads import PositionalMaskHead, StrokeHeads
 
 PathManager.set_logging(False)  # iopath's telemetry has no back end, and prints a traceback
 
 MIN_CONFIDENCE = 0.7
-BACKBONES = ("slim", "resnet50", "resnet101")
 _SLIM_STEM, _SLIM_STAGES = 24, (32, 64, 96, 128)
 
 _FOR_DIAGRAMS = {
@@ -35,6 +35,7 @@ _FOR_DIAGRAMS = {
     "SEED": 0,
 }
 _PAPER = {
+    "SOLVER.OPTIMIZER": "SGD",
     "SOLVER.BASE_LR": 0.001,
     "SOLVER.IMS_PER_BATCH": 16,
     "SOLVER.MAX_ITER": 200 * 1000,
@@ -58,6 +59,7 @@ _SLIM = {
     "MODEL.ROI_MASK_HEAD.NUM_CONV": 3,
     "MODEL.ROI_MASK_HEAD.POOLER_SAMPLING_RATIO": 2,
     "DATALOADER.NUM_WORKERS": 0,
+    "SOLVER.OPTIMIZER": "AdamW",
     "SOLVER.IMS_PER_BATCH": 4,
     "SOLVER.BASE_LR": 0.0015,
     "SOLVER.WEIGHT_DECAY": 0.02,
@@ -66,6 +68,16 @@ _SLIM = {
     "SOLVER.MAX_ITER": 15_000,
     "SOLVER.CHECKPOINT_PERIOD": 500,
 }
+_FINE = {
+    "MODEL.ROI_HEADS.NAME": StrokeHeads.__name__,
+    "MODEL.ROI_HEADS.BATCH_SIZE_PER_IMAGE": 64,
+    "MODEL.ROI_HEADS.NMS_THRESH_TEST": 0.9,
+    "MODEL.ROI_MASK_HEAD.NAME": PositionalMaskHead.__name__,
+    "MODEL.RPN.NMS_THRESH": 0.8,
+    "MODEL.RPN.POST_NMS_TOPK_TRAIN": 200,
+    "DATALOADER.BY_OBJECTS": True,
+}
+BACKBONES = {"slim": _SLIM, "slim_fine": _SLIM | _FINE, "resnet50": _PAPER, "resnet101": _PAPER}
 
 
 @BACKBONE_REGISTRY.register()
@@ -98,9 +110,9 @@ def config_for(backbone: str, classes: int = 3) -> CfgNode:
     config.merge_from_file(
         model_zoo.get_config_file(f"COCO-InstanceSegmentation/mask_rcnn_R_{depth}_FPN_3x.yaml")
     )
-    apply(config, _FOR_DIAGRAMS | (_SLIM if backbone == "slim" else _PAPER))
+    config.SOLVER.OPTIMIZER, config.SOLVER.BFLOAT16 = "", False  # options of our own
+    config.DATALOADER.BY_OBJECTS = False
+    apply(config, _FOR_DIAGRAMS | BACKBONES[backbone])
     config.MODEL.ROI_HEADS.NUM_CLASSES = classes
     config.MODEL.DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
-    config.SOLVER.OPTIMIZER = "AdamW" if backbone == "slim" else "SGD"
-    config.SOLVER.BFLOAT16 = False
     return config

@@ -21,6 +21,7 @@ from construct_search.vision.rcnn.coco import CLASSES, MASK_REACH, Channel, chan
 from construct_search.vision.rcnn.network import MIN_CONFIDENCE, config_for
 from puzzle_io import clock
 
+SHIPPED = {"primitives": "slim_fine", "intersections": "slim"}
 CLUTTER = ("label", "stray")
 # Less than the paper's confidence will do for a curve, which the pixels must then bear out, and
 # for clutter, whose two classes share their odds.
@@ -40,7 +41,7 @@ class Detection(NamedTuple):
 @functools.cache
 @clock.paused()
 def _shipped(task: str) -> torch.nn.Module:
-    config = config_for("slim", len(CLASSES[task]))
+    config = config_for(SHIPPED[task], len(CLASSES[task]))
     config.MODEL.ROI_HEADS.SCORE_THRESH_TEST = min(CONFIDENCES.values())
     model = build_model(config).eval()
     with (resources.files("construct_search") / "weights" / f"{task}.pt").open("rb") as file:

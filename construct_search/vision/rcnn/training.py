@@ -7,9 +7,15 @@ from pathlib import Path
 
 import torch
 from detectron2.config import CfgNode
-from detectron2.data import DatasetCatalog, DatasetMapper, build_detection_train_loader
+from detectron2.data import (
+    DatasetCatalog,
+    DatasetMapper,
+    build_detection_train_loader,
+    get_detection_dataset_dicts,
+)
 from detectron2.data import transforms as augment
 from detectron2.data.datasets import register_coco_instances
+from detectron2.data.samplers import RepeatFactorTrainingSampler
 from detectron2.engine import DefaultTrainer
 from detectron2.evaluation import COCOEvaluator
 from detectron2.utils import comm
@@ -48,6 +54,13 @@ def _mix_precision(model: torch.nn.Module, device: str) -> None:
     model.forward = mixed
 
 
+def _by_objects(config: CfgNode) -> RepeatFactorTrainingSampler:
+    """Draws an image as often as it has objects. One with a single line teaches little."""
+    images = get_detection_dataset_dicts(config.DATASETS.TRAIN)
+    counts = torch.tensor([float(len(image["annotations"])) for image in images])
+    return RepeatFactorTrainingSampler(counts / counts.mean())
+
+
 class _Trainer(DefaultTrainer):
     @classmethod
     def build_optimizer(cls, config: CfgNode, model: torch.nn.Module) -> torch.optim.Optimizer:
@@ -74,7 +87,8 @@ class _Trainer(DefaultTrainer):
         if config.DATASETS.HINTS:
             primitives = DatasetCatalog.get(config.DATASETS.HINTS)
             mapper = functools.partial(hints.hinted, mapper, primitives)
-        return build_detection_train_loader(config, mapper=mapper)
+        sampler = _by_objects(config) if config.DATALOADER.BY_OBJECTS else None
+        return build_detection_train_loader(config, mapper=mapper, sampler=sampler)
 
     @classmethod
     def build_evaluator(cls, config: CfgNode, dataset_name: str) -> COCOEvaluator:
