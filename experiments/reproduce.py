@@ -7,6 +7,7 @@ Running it again resumes, and experiments share the runs that they have in commo
 
 import io
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import launching
@@ -14,7 +15,7 @@ from absl import app, flags
 
 from puzzle_io import InputError
 from puzzle_io.outputs import Files, Outputs
-from tangram_jax.training.config import Config
+from tangram_jax.training.config import DTYPES, Config
 
 NAME = flags.DEFINE_string("name", None, "Of the file to write.", required=True)
 RUNS = flags.DEFINE_list("runs", None, "Each as MODEL/LOSS or MODEL/LOSS/C.", required=True)
@@ -26,6 +27,7 @@ SEEDS = flags.DEFINE_integer("seeds", 1, "Repeats of each run, for the spread.",
 BATCH = flags.DEFINE_integer(
     "batch", Config.batch, "Examples in a step, over all devices; the epochs stay.", lower_bound=1
 )
+DTYPE = flags.DEFINE_enum("dtype", Config.dtype, DTYPES, "Of the activations.")
 MANUAL_DIR = flags.DEFINE_string("manual_dir", None, "Pairs to use instead of generated ones.")
 DATA_DIR = flags.DEFINE_string("data_dir", None, "TFDS's data folder.")
 WORKDIR = flags.DEFINE_string("workdir", "runs", "Runs and results go in a folder under this.")
@@ -40,16 +42,14 @@ def _reproduce(writes: bool) -> None:
     builder = prepared(dataset, DATA_DIR.value, MANUAL_DIR.value)
     source = Path(MANUAL_DIR.value).resolve().name if MANUAL_DIR.value else "generated"
     batch = f"-batch{BATCH.value}" if BATCH.value != Config.batch else ""
-    root = Path(WORKDIR.value) / f"{PRESET.value}-{source}{batch}"
-    results = [
-        [
-            runs.tested(
-                runs.config_of(run, PRESET.value, dataset, seed, BATCH.value), builder, root
-            )
-            for seed in range(SEEDS.value)
-        ]
-        for run in RUNS.value
-    ]
+    dtype = f"-{DTYPE.value}" if DTYPE.value != Config.dtype else ""
+    root = Path(WORKDIR.value) / f"{PRESET.value}-{source}{batch}{dtype}"
+
+    def tested(run: str, seed: int) -> runs.Tested:
+        config = runs.config_of(run, PRESET.value, dataset, seed, BATCH.value)
+        return runs.tested(replace(config, dtype=DTYPE.value), builder, root)
+
+    results = [[tested(run, seed) for seed in range(SEEDS.value)] for run in RUNS.value]
     if not writes:
         return
     if REPORT.value == "table":

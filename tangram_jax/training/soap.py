@@ -4,6 +4,7 @@ Neighbouring taps of a large kernel see nearly the same pixels, which leaves pla
 conditioned. optax does not have it.
 """
 
+import functools
 from typing import NamedTuple, cast
 
 import jax
@@ -51,12 +52,26 @@ def _blank(parameter: Array) -> _Moments:
     return _Moments(tuple(map(jnp.zeros_like, bases)), bases, zeros, zeros)
 
 
-def _refreshed(moments: _Moments) -> _Moments:
-    """The moments in the eigenvectors of today's covariances."""
-    bases = tuple(jnp.linalg.eigh(covariance)[1] for covariance in moments.covariances)
+def _eigenvectors(matrices: Tree) -> Tree:
+    """Those of one size are decomposed together. One by one, a GPU would mostly wait."""
+    leaves, structure = jax.tree.flatten(matrices)
+    by_size = {
+        size: iter(jnp.linalg.eigh(jnp.stack([m for m in leaves if len(m) == size]))[1])
+        for size in sorted(set(map(len, leaves)))
+    }
+    return jax.tree.unflatten(structure, [next(by_size[len(matrix)]) for matrix in leaves])
+
+
+def _rebased(moments: _Moments, bases: Matrices) -> _Moments:
     changes = tuple(old.T @ new for old, new in zip(moments.bases, bases, strict=True))
     variance = _rotated(moments.variance, tuple(change**2 for change in changes))
     return _Moments(moments.covariances, bases, _rotated(moments.mean, changes), variance)
+
+
+def _refreshed(moments: Tree) -> Tree:
+    """The moments in the eigenvectors of today's covariances."""
+    each = functools.partial(jax.tree.map, is_leaf=lambda node: isinstance(node, _Moments))
+    return each(_rebased, moments, _eigenvectors(each(lambda some: some.covariances, moments)))
 
 
 def _with_covariances(gradient: Array, moments: _Moments) -> _Moments:
@@ -85,7 +100,7 @@ def scale_by_soap() -> optax.GradientTransformation:
         count = state.count + 1
         moments = jax.lax.cond(
             state.count % REFRESH == 0,
-            lambda old: jax.tree.map(lambda _, some: _refreshed(some), gradients, old),
+            _refreshed,
             lambda old: old,
             jax.tree.map(_with_covariances, gradients, state.moments),
         )
