@@ -55,9 +55,8 @@ class StrokeHeads(StandardROIHeads):
 
     def _ranked(self, found: Instances) -> Instances:
         odds = found.pred_masks.flatten(1)
-        found.scores = (
-            found.scores * (odds * (odds > 1 / 2)).sum(1) / (odds > 1 / 2).sum(1).clamp(1)
-        )
-        found = found[found.scores > self.box_predictor.test_score_thresh]
+        quality = (odds * (odds > 1 / 2)).sum(1) / (odds > 1 / 2).sum(1).clamp(1)
+        # As in Mask Scoring R-CNN, thresholds are for the class's confidence alone.
+        found.confidences, found.scores = found.scores, found.scores * quality
         found = found[found.scores.argsort(descending=True)]
         return found[_distinct(found)] if len(found) else found

@@ -55,10 +55,11 @@ def detect(task: str, channel: Channel) -> list[Detection]:
         [output] = _shipped(task)([{"image": torch.tensor(channel).expand(3, -1, -1)}])
     found = output["instances"].to("cpu")
     kinds = [CLASSES[task][kind] for kind in found.pred_classes]
+    confidences = found.get_fields().get("confidences", found.scores)
     return [
         Detection(kind, complex(*middle.tolist()), mask.numpy())
         for kind, score, middle, mask in zip(
-            kinds, found.scores, found.pred_boxes.get_centers(), found.pred_masks, strict=True
+            kinds, confidences, found.pred_boxes.get_centers(), found.pred_masks, strict=True
         )
         if score > CONFIDENCES.get(kind, MIN_CONFIDENCE)
     ]
