@@ -13,6 +13,8 @@ from construct_search import Circle, InputError, Point, Straight, load, read_pic
 from construct_search.geometry.crossings import distance_to_cover
 from construct_search.geometry.shapes import moved
 from construct_search.render import diagram
+from construct_search.vision.preprocess.ink import ink_of
+from construct_search.vision.preprocess.rings import Dot, filled
 from construct_search.vision.rcnn import coco
 from puzzle_io.clock import Deadline
 from puzzle_io.drawing import to_image
@@ -114,6 +116,15 @@ def test_hollow_and_missing_dots():
     assert_read(
         picture_of({n: s for n, s in given.items() if not isinstance(s, Point)}, goal), given, goal
     )
+
+
+@pytest.mark.parametrize("at", [636 + 240j, 4 + 240j, 320 + 476j, 320 + 4j])
+def test_a_hollow_dot_at_the_edge_is_filled_only_where_it_shows(at):
+    image = example("circumcircle")[2]
+    ImageDraw.Draw(image).circle((at.real, at.imag), 8, "white", "black", 2)
+    solid = filled(ink := ink_of(np.asarray(image)), [Dot(at, 8, False, 0.1)])
+    rows, columns = np.nonzero(solid.level != ink.level)
+    assert len(rows) > 50 and (abs(columns + 1j * rows - at) < 9).all()
 
 
 def test_an_arc_stands_for_its_circle():

@@ -79,6 +79,11 @@ def _ring_around(ink: Ink, hole: Patch, share: float) -> Dot | None:
     )
 
 
+def _shows(ink: Ink, places: np.ndarray) -> np.ndarray:
+    rows, columns = ink.level.shape
+    return (places.real >= 0) & (places.real < columns) & (places.imag >= 0) & (places.imag < rows)
+
+
 def rings_in(ink: Ink) -> list[Dot]:
     """The hollow dots, and whatever else looks like one, such as a degree sign."""
     widest = max(HOLE_WIDTH * ink.size, HOLE_STROKES * ink.width)
@@ -91,7 +96,7 @@ def rings_in(ink: Ink) -> list[Dot]:
     near = groups(np.abs(middles[:, None] - middles) < (widest + ink.width) / 2)
     split = [joined(parts[k] for k in group) for group in near if len(group) > 1]
     crossed = [_ring_around(ink, hole, share=1 / 2) for hole in split if hole.extent <= widest]
-    return [ring for ring in whole + crossed if ring]
+    return [ring for ring in whole + crossed if ring and _shows(ink, np.array(ring.at))]
 
 
 def filled(ink: Ink, rings: Sequence[Dot]) -> Ink:
@@ -105,6 +110,7 @@ def filled(ink: Ink, rings: Sequence[Dot]) -> Ink:
             ring.at
             + (reach[:, None] + 1j * reach)[np.hypot(reach[:, None], reach) < ring.radius - 1]
         )
+        inside = inside[_shows(ink, inside)]
         cells = inside.imag.astype(int), inside.real.astype(int)
         for plane in (level, cover, darkness, tint):
             plane[cells] = np.median(sample(plane, middle))
