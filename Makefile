@@ -1,4 +1,4 @@
-PYTHON ?= python3
+PYTHON ?= python$(shell cat .python-version)
 MAMBA ?= micromamba
 BIN := .venv/bin
 
@@ -50,9 +50,9 @@ bench: .venv/installed
 	.venv-tensorflow/bin/pip install --quiet --editable '.[tensorflow,tfds-build]' pytest
 	touch $@
 
-# detectron2 is not on PyPI, and conda-forge has no CPU build for Python 3.11.
+# detectron2 is not on PyPI. conda-forge builds it up to Python 3.13, and it imports pkg_resources.
 .detectron/installed: setup.cfg
 	test -x .detectron/bin/python || $(MAMBA) create --yes --quiet --prefix ./.detectron \
-		--channel conda-forge python=3.12 'detectron2=0.6=cpu*' 'pytorch=*=cpu*' pip
+		--channel conda-forge python=3.13 'detectron2=0.6=cpu*' 'pytorch=*=cpu*' 'setuptools<82' pip
 	.detectron/bin/python -m pip install --quiet --editable '.[imagenet]' pytest
 	touch $@

@@ -7,9 +7,6 @@ import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, wait
 from contextlib import contextmanager
-from typing import TypeVar
-
-Result = TypeVar("Result")
 
 GRACE = 0.5  # seconds in which work that checks its deadline can hand in what it has
 POLL = 0.05  # seconds; shorter than a person notices
@@ -94,7 +91,7 @@ class Deadline:
         if self.passed:
             raise TimeoutError("interrupted" if self.interrupted else "time ran out")
 
-    def run(self, work: Callable[[], Result]) -> Result:
+    def run[Result](self, work: Callable[[], Result]) -> Result:
         """The result of `work`, or `TimeoutError` soon after the deadline, even inside a library.
 
         Work that is late is left behind in its thread, until its own next `check`.

@@ -112,7 +112,7 @@ def _parse(program: str, commands: Sequence[Command], arguments: list[str]) -> N
     name, *rest = arguments or [""]
     if name not in subparsers.choices:
         return parser.parse_args([*rest, "--help"] if name == "help" else arguments)
-    # Flags may stand between operands. Before Python 3.12.8, parsing them so loses a `--`.
+    # Flags may stand between operands. In Python 3.13.0, parsing them so loses a `--`.
     chosen = subparsers.choices[name]
     try:
         return chosen.parse_args(rest) if "--" in rest else chosen.parse_intermixed_args(rest)

@@ -82,7 +82,7 @@ def _paper_cells(cells: np.ndarray) -> Bool[np.ndarray, "rows columns"]:
     # The sum drifts in deep shadow, but gently, and no edge parts that from the rest of the paper.
     is_even = ~edges & (_range(reflectance, LINE_CELLS) < PAPER_SPREAD / 2) & (difference < DRIFT)
     is_open = cv2.erode(is_even.view(np.uint8), _square(GAP_CELLS))
-    _, regions = cv2.connectedComponents(is_open, connectivity=4)
+    regions = np.asarray(cv2.connectedComponents(is_open, connectivity=4)[1], np.int32)
     agreeing = np.bincount(regions.ravel(), (difference < PAPER_SPREAD).ravel())
     agrees = agreeing > LEAST_AGREEING * np.bincount(regions.ravel())
     cores = np.where(agrees[np.asarray(regions, int)], is_open, 0)

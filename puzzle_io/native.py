@@ -1,7 +1,7 @@
 """The one way to compile a loop with numba."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numba
 from numba.core import event
@@ -9,8 +9,6 @@ from numba.extending import register_jitable
 
 from puzzle_io import clock
 from puzzle_io.cache import announce_compilation, cache_folder
-
-Function = TypeVar("Function", bound=Callable[..., object])
 
 
 class _Listener(event.Listener):
@@ -28,7 +26,7 @@ event.register("numba:compiler_lock", _Listener(clock.pause, clock.resume))
 event.register("numba:compile", _Listener(announce_compilation))
 
 
-def compiled(function: Function, **options: Any) -> Function:
+def compiled[Function: Callable[..., object]](function: Function, **options: Any) -> Function:
     """`numba.njit` without the GIL or checks for division by zero, and cached wherever possible."""
     dispatcher = numba.njit(nogil=True, error_model="numpy", **options)(function)
     try:
@@ -40,7 +38,7 @@ def compiled(function: Function, **options: Any) -> Function:
     return cast(Function, dispatcher)
 
 
-def subroutine(function: Function) -> Function:
+def subroutine[Function: Callable[..., object]](function: Function) -> Function:
     """A function for compiled ones to call. It must not allocate, so it counts no references.
 
     It has no entry from Python and no cache of its own, which halves the time to compile it.

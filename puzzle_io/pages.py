@@ -129,7 +129,7 @@ def _is_printed_paper(picture: Pixels, corners: Corners) -> bool:
     if not _alike(inside, outside) and (is_flat or paper.mean() < ground.mean()):
         is_print &= np.abs(colours - ground).max(-1) > SAME_COLOUR
         blurred_edges_removed = cv2.erode(is_print.view(np.uint8), np.ones((2, 2), np.uint8))
-        return blurred_edges_removed.mean() > LEAST_PRINT
+        return bool(blurred_edges_removed.mean() > LEAST_PRINT)
     return is_print.mean() > LEAST_PRINT
 
 

@@ -5,7 +5,7 @@ import random
 from collections.abc import Generator, Iterator, Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import flint
 
@@ -25,8 +25,7 @@ DENOMINATORS = (101, 10_007)
 # The bits that may be factored in each try. A good order of elimination needs few.
 ALLOWANCES = (1_500_000, *[1_000_000] * 5, *[2_500_000] * 3, *[6_000_000] * 2)
 
-Result = TypeVar("Result")
-Work = Generator[None, None, Result]  # it pauses often, and returns its result
+type Work[Result] = Generator[None, None, Result]  # it pauses often, and returns its result
 Obstructions = list[tuple[int, Obstruction]]  # each with its variable
 
 

@@ -6,12 +6,12 @@ import random
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any, TypeAlias
+from typing import Any
 
 import flint
 from flint.utils.flint_exceptions import DomainError
 
-Polynomial: TypeAlias = Any  # flint.fmpz_mpoly, whose stubs lack most of its methods
+type Polynomial = Any  # flint.fmpz_mpoly, whose stubs lack most of its methods
 
 # FLINT cannot be interrupted, so no single operation may be long.
 MAX_PRODUCT = 2_000_000  # pairs of terms

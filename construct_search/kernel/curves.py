@@ -20,13 +20,12 @@ from __future__ import annotations
 import importlib
 from math import inf, nan
 from types import ModuleType
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     import numpy as np
     from jaxtyping import Array, Bool, Float
 
-    AnyArray = TypeVar("AnyArray", Array, np.ndarray)
     Points = Float[Array, "2 *shape"]
     Curves = Float[Array, "6 *shape"]
     Chord = tuple[Array, Array, Array, Array, Array]  # its middle, unit normal, and half its length
@@ -56,7 +55,7 @@ def _pack(*components: Array | float) -> Array:
     return _jnp().stack(_jnp().broadcast_arrays(*components))
 
 
-def is_circle(curves: AnyArray) -> AnyArray:
+def is_circle[AnyArray: (Array, np.ndarray)](curves: AnyArray) -> AnyArray:
     """Which curves are circles. It serves NumPy arrays too."""
     return curves[3] > 0  # type: ignore[return-value]
 

@@ -56,7 +56,7 @@ def _letters(rng: Rng) -> Cover:
 
 def _layers(rng: Rng, width: float) -> Iterator[Layer]:
     """A few strokes that meet, most often in a dot, and others that pass by."""
-    hue = rng.choice([rng.uniform(0.55, 0.7), rng.random()])
+    hue = float(rng.choice([rng.uniform(0.55, 0.7), rng.random()]))
     black = np.full(3, rng.choice([1, rng.uniform(0.6, 1)]))
     colour = 1 - np.array(colorsys.hsv_to_rgb(hue, *np.minimum(1, rng.uniform(0.6, 1.2, 2))))
     inks, odds = [black, colour, black * rng.uniform(0.25, 0.5)], [0.6, 0.34, 0.06]

@@ -32,8 +32,8 @@ def named_places(statement: Statement, placing: Placings) -> Places:
 def with_unknowns(formulas: Formulas, givens: Placings, rng: np.random.Generator) -> Placings:
     """The proper figures that have these givens, from random starts for the unknowns."""
     is_unknown = formulas.handles(formulas.statement.unknown_handles)
-    zoom = rng.choice(ZOOMS, givens.shape[1])
-    anywhere = (family.scattered(formulas, rng, len(zoom)) - family.MIDDLE) * zoom + family.MIDDLE
+    zoom = rng.choice(ZOOMS, count := int(givens.shape[1]))
+    anywhere = (family.scattered(formulas, rng, count) - family.MIDDLE) * zoom + family.MIDDLE
     starts = np.where(is_unknown[:, None], anywhere, givens)
     found = solved(formulas, starts, is_unknown)
     return found[:, family.is_proper(formulas, found, family.NUDGE, np.inf)]

@@ -6,13 +6,12 @@ A recipe works on whole lines, and crosses only curves that meet in every figure
 import itertools
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from typing import Literal, NamedTuple, Protocol, TypeVar
-
-P = TypeVar("P")  # what a pen calls a point
-C = TypeVar("C")  # and a curve
+from typing import Literal, NamedTuple, Protocol
 
 
-class Pen(Protocol[P, C]):
+class Pen[P, C](Protocol):
+    """Draws with whatever it calls a point, `P`, and a curve, `C`."""
+
     def line(self, a: P, b: P) -> C: ...
 
     def circle(self, center: P, through: P) -> C: ...
@@ -27,60 +26,60 @@ class Pen(Protocol[P, C]):
         """The whole line of a segment, ray or line, and some points on it to work from."""
 
 
-def perpendicular_bisector(pen: Pen[P, C], a: P, b: P) -> C:
+def perpendicular_bisector[P, C](pen: Pen[P, C], a: P, b: P) -> C:
     """The line of points as far from a as from b."""
     return pen.line(*pen.both(pen.circle(a, b), pen.circle(b, a)))
 
 
-def midpoint(pen: Pen[P, C], a: P, b: P) -> P:
+def midpoint[P, C](pen: Pen[P, C], a: P, b: P) -> P:
     """The one recipe whose result is a point."""
     return pen.both(pen.line(a, b), perpendicular_bisector(pen, a, b))[0]
 
 
-def perpendicular(pen: Pen[P, C], base: C, on_base: P, through: P) -> C:
+def perpendicular[P, C](pen: Pen[P, C], base: C, on_base: P, through: P) -> C:
     """Bisects the chord that a circle about `through` cuts from the base."""
     opposite = pen.other(base, pen.circle(through, on_base), on_base)
     return perpendicular_bisector(pen, on_base, opposite)
 
 
-def parallel(pen: Pen[P, C], base: C, on_base: P, through: P, side: int = 0) -> C:
+def parallel[P, C](pen: Pen[P, C], base: C, on_base: P, through: P, side: int = 0) -> C:
     """Completes a rhombus that has one side along the base."""
     corner = pen.both(base, pen.circle(on_base, through))[side]
     arcs = pen.circle(corner, on_base), pen.circle(through, on_base)
     return pen.line(through, pen.other(*arcs, on_base))
 
 
-def angle_bisector(pen: Pen[P, C], arm: C, vertex: P, on_other_arm: P, side: int) -> C:
+def angle_bisector[P, C](pen: Pen[P, C], arm: C, vertex: P, on_other_arm: P, side: int) -> C:
     """Bisects the chord that a circle about the vertex cuts between the arms."""
     on_arm = pen.both(arm, pen.circle(vertex, on_other_arm))[side]
     return perpendicular_bisector(pen, on_other_arm, on_arm)
 
 
-def compass(pen: Pen[P, C], a: P, b: P, center: P) -> C:
+def compass[P, C](pen: Pen[P, C], a: P, b: P, center: P) -> C:
     """The radius ab about `center`: mirrors b in the line that swaps a and the centre."""
     first, second = pen.both(pen.circle(a, center), pen.circle(center, a))
     return pen.circle(center, pen.other(pen.circle(first, b), pen.circle(second, b), b))
 
 
-def _perpendiculars(pen: Pen[P, C], through: P, straight: C) -> Iterator[Callable[[], C]]:
+def _perpendiculars[P, C](pen: Pen[P, C], through: P, straight: C) -> Iterator[Callable[[], C]]:
     base, helpers = pen.helpers(straight, through)
     return (partial(perpendicular, pen, base, helper, through) for helper in helpers)
 
 
-def _parallels(pen: Pen[P, C], through: P, straight: C) -> Iterator[Callable[[], C]]:
+def _parallels[P, C](pen: Pen[P, C], through: P, straight: C) -> Iterator[Callable[[], C]]:
     base, helpers = pen.helpers(straight, through)
     for helper, side in itertools.product(helpers, (0, 1)):
         yield partial(parallel, pen, base, helper, through, side)
 
 
-def _angle_bisectors(pen: Pen[P, C], vertex: P, *straights: C) -> Iterator[Callable[[], C]]:
+def _angle_bisectors[P, C](pen: Pen[P, C], vertex: P, *straights: C) -> Iterator[Callable[[], C]]:
     arms = [pen.helpers(straight, vertex) for straight in straights]
     for (arm, _), (_, helpers) in itertools.permutations(arms):
         for helper, side in itertools.product(helpers, (0, 1)):
             yield partial(angle_bisector, pen, arm, vertex, helper, side)
 
 
-def _compasses(pen: Pen[P, C], a: P, b: P, center: P) -> Iterator[Callable[[], C]]:
+def _compasses[P, C](pen: Pen[P, C], a: P, b: P, center: P) -> Iterator[Callable[[], C]]:
     return (partial(compass, pen, *ends, center) for ends in ((a, b), (b, a)))
 
 

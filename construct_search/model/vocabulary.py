@@ -8,7 +8,6 @@ import cmath
 import math
 import operator
 from collections.abc import Callable
-from typing import ParamSpec, TypeVar
 
 from construct_search.geometry.crossings import meeting_points
 from construct_search.geometry.shapes import (
@@ -26,8 +25,6 @@ from construct_search.geometry.tolerances import DEGENERATE, DISTINCT, SCALE
 
 Polygon = tuple  # of its sides, as segments
 Value = float | Shape | Polygon
-Arguments = ParamSpec("Arguments")
-Result = TypeVar("Result")
 
 FUNCTIONS: dict[str, Callable[..., Value]] = {}  # those that a text can call by name
 OPERATIONS: dict[str, Callable[..., Value]] = {  # those, and what its notation stands for
@@ -44,12 +41,16 @@ class Undefined(ArithmeticError):
     """This figure has no such object."""
 
 
-def _operation(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+def _operation[**Arguments, Result](
+    function: Callable[Arguments, Result],
+) -> Callable[Arguments, Result]:
     OPERATIONS[function.__name__] = function  # type: ignore[assignment]
     return function
 
 
-def _word(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+def _word[**Arguments, Result](
+    function: Callable[Arguments, Result],
+) -> Callable[Arguments, Result]:
     FUNCTIONS[function.__name__] = function  # type: ignore[assignment]
     return _operation(function)
 

@@ -4,7 +4,7 @@ import importlib.util
 import os
 from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any
 
 from construct_search.formats.problems import problem_from_json
 from construct_search.formats.text.examples import examples
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from construct_search.vision.reading import Reader, Reading
     from puzzle_io.pictures import PictureLike, Pixels
 
-Source: TypeAlias = "Statement | Problem | Reading | Mapping[str, Any] | PictureLike"
+type Source = Statement | Problem | Reading | Mapping[str, Any] | PictureLike
 TEXT, SVG, GEOGEBRA = ".txt", ".svg", ".ggb"
 READERS = ("fit", "mask_rcnn")
 

@@ -113,7 +113,7 @@ def first_frontier(
         np.array([start.shape[1] for start in starts], np.int32),
         instance.curves.shape[1],
     )
-    most = max(counts.max() + 2 * sum(range(given, given + length)), 1)
+    most = max(int(counts.max()) + 2 * sum(range(given, given + length)), 1)
     points = min(most + -most % POINT_STEP, MAX_POINTS)
     curves = padded(instance.curves, CURVE_STEP * ((given + length) // CURVE_STEP + 1))
     figures = Figure._make(

@@ -3,12 +3,8 @@
 import functools
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
-from typing import TypeVar
 
 from puzzle_io.machine import core_count
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 PARTS = 8  # work is split so on any machine, so that the answer doesn't depend on its cores
 
@@ -18,6 +14,6 @@ def _pool() -> ThreadPoolExecutor:
     return ThreadPoolExecutor(min(core_count(), PARTS), "search")
 
 
-def spread(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterable[Result]:
+def spread[Item, Result](work: Callable[[Item], Result], items: Iterable[Item]) -> Iterable[Result]:
     """`map`, with each item on whichever core is free."""
     return _pool().map(work, items)

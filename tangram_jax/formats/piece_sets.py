@@ -4,7 +4,6 @@ import functools
 import os
 from collections.abc import Mapping
 from pathlib import Path
-from typing import TypeAlias
 
 from puzzle_io import InputError
 from puzzle_io.documents import check_version, read_json
@@ -14,7 +13,7 @@ from tangram_jax.formats.polygons import FORMAT_VERSION, ring_from_json
 from tangram_jax.geometry.pieces import PieceSet
 from tangram_jax.geometry.sets import NAMES, Kind, piece_set, traditional
 
-SetLike: TypeAlias = PieceSet | PathLike | Mapping[str, object]
+type SetLike = PieceSet | PathLike | Mapping[str, object]
 
 _bundled = functools.cache(traditional)
 

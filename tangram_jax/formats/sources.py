@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterator
-from typing import TypeAlias
 
 import shapely
 
@@ -15,7 +14,7 @@ from tangram_jax.formats import pdf, polygons, svg, tiff
 from tangram_jax.formats.sheets import Sheet
 from tangram_jax.geometry.silhouette import Silhouette
 
-Source: TypeAlias = PictureLike | shapely.Geometry
+type Source = PictureLike | shapely.Geometry
 
 
 def _suffix(source: Source) -> str:

@@ -2,14 +2,13 @@
 
 import math
 from collections.abc import Sequence
-from typing import TypeAlias
 
 import numpy as np
 import shapely
 
 from tangram_jax.geometry.pieces import TOTAL_AREA, PieceSet
 
-Silhouette: TypeAlias = shapely.Geometry
+type Silhouette = shapely.Geometry
 
 GRID_BITS = 36  # that a union keeps, of the extent of its regions
 FLOAT_BITS = 46  # and at most of their distance from the origin, to leave GEOS some to spare

@@ -4,7 +4,6 @@ import functools
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import TypeVar
 
 import jax
 import numpy as np
@@ -26,7 +25,6 @@ from tangram_jax.training.steps import Arrays, State
 from tangram_jax.vision.views import likeliest_figure
 
 Pictures = Float[np.ndarray, "examples size size 1"]
-Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
@@ -47,7 +45,7 @@ class Tested:
         return f"{self.config.model.upper().replace('_', '-')} {self.config.loss.upper()}{weight}"
 
 
-def _one_by_one(
+def _one_by_one[Result](
     infer: Callable[[np.ndarray], Result], patterns: np.ndarray
 ) -> tuple[Sequence[Result], float]:
     """The results, and the milliseconds that one takes once it is compiled."""

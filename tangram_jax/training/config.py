@@ -4,7 +4,6 @@ import dataclasses
 import json
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TypeVar
 
 from puzzle_io import InputError
 from puzzle_io.documents import check_version, read_json
@@ -20,10 +19,9 @@ OPTIMISERS = ("adam", "soap")
 DTYPES = ("float32", "bfloat16")
 SIZES = (16, 32, 64, 128, 256)
 FILE, CHECKPOINTS = "config.json", "checkpoints"
-Value = TypeVar("Value")
 
 
-def _option(default: Value, help: str) -> Value:
+def _option[Value](default: Value, help: str) -> Value:
     return field(default=default, metadata={"help": help})
 
 

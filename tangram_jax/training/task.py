@@ -1,7 +1,7 @@
 """The one form in which the loop trains any model."""
 
 from collections.abc import Callable
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import optax
 from jaxtyping import Array, PyTree
@@ -10,7 +10,7 @@ from tangram_jax.training.config import Config
 
 Batch = dict[str, Array]
 Metrics = dict[str, Array]
-Tree: TypeAlias = PyTree[Array]
+type Tree = PyTree[Array]
 Loss = tuple[Array, tuple[Tree, Metrics]]  # with the new statistics and the metrics
 
 WARM_UP = 0.02  # of the steps

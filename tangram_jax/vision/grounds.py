@@ -52,7 +52,7 @@ def is_plain(pixels: Pixels) -> bool:
     is_repeated = (border[1:] == border[:-1]).all(1)
     counts = np.unique(border, axis=0, return_counts=True)[1]
     commonest = np.sort(counts)[-PLAIN_COLOURS:].sum() / len(border)
-    return min(is_repeated.mean(), commonest) > PLAIN_BORDER
+    return bool(min(is_repeated.mean(), commonest) > PLAIN_BORDER)
 
 
 def is_cluttered(pixels: Pixels) -> bool:

@@ -1,7 +1,7 @@
 """One figure that is changed in place, as a NumPy record, which numba passes as one pointer."""
 
 from collections.abc import Sequence
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from jaxtyping import Float
@@ -11,7 +11,7 @@ from construct_search.kernel.state import CURVE_CAPACITY, Figure
 from construct_search.search.goal import MAX_TARGETS, Goal
 from construct_search.search.instance import MAX_POINTS, FreePoint, Instance
 
-Workspace: TypeAlias = Any  # a record of WORKSPACE; no type says what fields a record has
+type Workspace = Any  # a record of WORKSPACE; no type says what fields a record has
 FreePoints = Float[np.ndarray, "roots points 2"]  # padded with NaN
 
 MAX_DEPTH = 32

@@ -56,7 +56,7 @@ class Style(NamedTuple):
         return self.usual_round(False, rng)._replace(
             appeals=appeals | {"line": CHEAP[0]},
             thrift=rng.choice(THRIFTS),
-            focus=max(rng.choice(FOCI), least_focus),
+            focus=max(int(rng.choice(FOCI)), least_focus),
             fills_focus=rng.random() < FILLED,
         )
 
@@ -77,7 +77,7 @@ def style_of(
         limit=min(limit, MAX_CURVES),
         is_hasty=not turn,
         eagerness=rng.uniform(0, EAGERNESS * typical) if turn else MAX_CURVES,
-        patience=rng.choice(PATIENCES) if turn else PATIENCES[1],
+        patience=int(rng.choice(PATIENCES)) if turn else PATIENCES[1],
         risk=RISKS[turn % len(RISKS)] if is_family else 0.0,
         noise=NOISE * typical,
     )

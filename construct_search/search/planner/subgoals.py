@@ -5,7 +5,6 @@ also reach from the givens are the bridges of a construction.
 """
 
 from collections.abc import Sequence
-from typing import TypeVar
 
 import numpy as np
 from jaxtyping import Bool, Complex
@@ -24,7 +23,6 @@ from construct_search.search.planner.meetings import crossings
 from construct_search.search.planner.routes import Router
 from construct_search.search.planner.ways import ways_to
 
-Item = TypeVar("Item")
 Motions = Complex[np.ndarray, "motions 2"]  # each is the factor and the shift of a similarity
 
 MOTIONS = 12
@@ -56,7 +54,9 @@ def probe(shape: Shape, rng: np.random.Generator) -> complex:
     return shape.foot(0j) + shape.direction * rng.uniform(-1, 1)
 
 
-def some_of(items: Sequence[Item], count: int | np.integer, rng: np.random.Generator) -> list[Item]:
+def some_of[Item](
+    items: Sequence[Item], count: int | np.integer, rng: np.random.Generator
+) -> list[Item]:
     """A few of some items, more often the first ones."""
     order = np.argsort(np.arange(2, len(items) + 2) * rng.random(len(items)))
     return [items[k] for k in order[:count]]

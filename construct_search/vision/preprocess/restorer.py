@@ -2,7 +2,7 @@
 
 import itertools
 from collections.abc import Callable, Mapping
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from jaxtyping import Float
@@ -12,9 +12,9 @@ CELL = 2  # pixels across that are stacked as channels
 LAYERS, CHANNELS = 8, 32
 MARGIN = CELL * LAYERS  # pixels that a tile loses on each side
 
-Values: TypeAlias = Any  # an array of NumPy's or of JAX's
-Tiles: TypeAlias = Float[Values, "tiles rows columns channels"]  # at first, the ink in each colour
-Kernel: TypeAlias = Float[Values, "3 3 before after"]
+type Values = Any  # an array of NumPy's or of JAX's
+type Tiles = Float[Values, "tiles rows columns channels"]  # at first, the ink in each colour
+type Kernel = Float[Values, "3 3 before after"]
 Weights = Mapping[str, Values]
 
 

@@ -100,7 +100,7 @@ def _mid_construction(rng: Rng) -> list[Shape]:
     curves: list[Shape] = []
     for k in rng.permutation(len(pairs))[: rng.integers(2, 6)]:
         a, b = pairs[k][:: rng.choice([1, -1])]
-        straight = Straight(rng.choice(["line", "line", "segment"]), a, b)
+        straight = Straight("line" if rng.integers(3) < 2 else "segment", a, b)
         curves.append(Circle(a, abs(a - b)) if rng.random() < 0.4 else straight)
     return [*curves, *(Point(p) for p in points[: rng.integers(3)])]
 
@@ -113,7 +113,9 @@ def random_construction(rng: Rng) -> Diagram:
 def random_problem(rng: Rng) -> Diagram:
     """Givens and a goal that touch and cross as they do in problems."""
     given = list(_layer(rng, [], int(rng.integers(1, 5)), 0.9))
-    return Diagram(given, list(_layer(rng, given, int(rng.integers(1, 3)), rng.choice([0, 0, 1]))))
+    return Diagram(
+        given, list(_layer(rng, given, int(rng.integers(1, 3)), float(rng.integers(3) == 2)))
+    )
 
 
 def _used(image: Image.Image, clutter: Sequence[Clutter], rng: Rng) -> Image.Image:
