@@ -73,6 +73,17 @@ def test_dashes_and_letters_are_not_taken_for_wear():
         assert next(figures_in(random_worksheet(seed)[0], reader=reader)).traces
 
 
+@pytest.mark.parametrize("name", "BCDGOPQRS")
+@pytest.mark.parametrize("size", [14, 18])
+def test_a_round_letter_beside_bare_dots_is_not_taken_for_a_worn_dot(name, size):
+    image = Image.new("RGB", (640, 480), "white")
+    pen = ImageDraw.Draw(image)
+    for x, colour in ((200, "black"), (320, "blue"), (440, "black")):
+        pen.circle((x, 240), 5, colour)
+    pen.text((440, 230), name, "black", anchor="mb", font_size=size)
+    assert not measure_picture(image).doubt
+
+
 def test_the_restorer_learns_and_reads_as_it_was_trained(tmp_path):
     import train_restorer
 

@@ -8,23 +8,55 @@ import numpy as np
 from construct_search.vision.fit.leftovers import BOLD_COVER, DOT_FRINGE, hidden_end, leftovers
 from construct_search.vision.fit.refitting import Fitted
 from construct_search.vision.fit.runs import Tone
-from construct_search.vision.preprocess.ink import Ink
-from construct_search.vision.preprocess.patches import groups, joined
+from construct_search.vision.preprocess.ink import Ink, sample
+from construct_search.vision.preprocess.patches import Patch, groups, joined
+from construct_search.vision.preprocess.rings import HEADINGS
 from construct_search.vision.text.words import Word
 
 WORN_FLAWS = 3  # in all the strokes of a picture; a sound one has none
 CRUMB = 2  # pixels of bold ink that restoring may leave beside a stroke
 ANGULAR = tuple("AEFHKMNTWXYZ")  # letters that no part of a dot resembles
+INSIDE, WHOLE = (0.2, 0.5), 0.8  # shares of a dot's radius, and the least ink there in a sound one
+LABEL_REACH = 1.5  # of its own size, from the rim of its dot
+SHORTEST_CAPTION = 3  # letters
 ALIKE = 1.3  # the ratio of two dots' radii
 
 
-def _worn_dot(ink: Ink, fitted: Fitted, words: Sequence[Word]) -> complex | None:
-    """Scraps, or a seeming letter, that may be all that wear has left of a dot."""
+def _is_beside(word: Word, at: complex) -> bool:
+    """On its line, and no farther from it than it is high."""
+    offset, height = at - word.patch.middle, word.patch.height
+    return abs(offset.imag) <= height / 2 + 1 and abs(offset.real) < word.patch.width / 2 + height
+
+
+def _lettering(ink: Ink, fitted: Fitted, words: Sequence[Word]) -> list[Word]:
+    """The legible captions, and the labels of dots, if no dot has lost any ink."""
+    insides = [dot.at + HEADINGS * dot.radius * share for dot in fitted.dots for share in INSIDE]
+    if not insides or sample(ink.level, np.array(insides)).min() < WHOLE:
+        return []
+
+    def is_label(patch: Patch) -> bool:
+        gap = min(abs(patch.middle - dot.at) - dot.radius for dot in fitted.dots)
+        return gap < LABEL_REACH * patch.extent
+
+    def is_caption(text: str) -> bool:
+        return len(text) >= SHORTEST_CAPTION and "?" not in text
+
+    return [word for word in words if is_caption(word.text) or is_label(word.patch)]
+
+
+def _worn_dot(
+    ink: Ink, fitted: Fitted, words: Sequence[Word], lettering: Sequence[Word] = ()
+) -> complex | None:
+    """Scraps, or a seeming letter, that may be all that wear has left of a dot.
+
+    What lies in or beside the `lettering` is taken to be part of it.
+    """
     radius = max((dot.radius for dot in fitted.dots), default=1 + 2 * ink.width)
     reach = radius + 2 * DOT_FRINGE
 
     def is_apart(at: complex) -> bool:
-        return all(abs(at - dot.at) > reach for dot in fitted.dots)
+        is_written = any(_is_beside(word, at) for word in lettering)
+        return not is_written and all(abs(at - dot.at) > reach for dot in fitted.dots)
 
     bold = [patch for patch in leftovers(ink, fitted) if patch.of(ink.level).max() > BOLD_COVER]
     scraps = [patch for patch in bold if patch.extent < 2 * reach and is_apart(patch.middle)]
@@ -67,4 +99,6 @@ def is_worn(ink: Ink, fitted: Fitted, words: Sequence[Word]) -> bool:
     flaws = sum(run.flaws for run in fitted.runs if run.tone >= Tone.BLACK)
     if flaws >= WORN_FLAWS or (fitted.runs and not flaws):
         return flaws > 0
-    return _worn_dot(ink, fitted, words) is not None or any("?" in word.text for word in words)
+    lettering = _lettering(ink, fitted, words)
+    illegible = [sum("?" in word.text for word in some) for some in (words, lettering)]
+    return illegible[0] > illegible[1] or _worn_dot(ink, fitted, words, lettering) is not None
