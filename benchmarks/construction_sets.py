@@ -15,7 +15,7 @@ from typing import Any
 
 from absl import app, flags, logging
 from common import SHARED, judge, timed
-from degrading import DEGRADATIONS, spoilt
+from degrading import IN_PLACE, spoilt
 
 from construct_search import InputError, solve
 from construct_search.model.steps import count_moves
@@ -30,7 +30,7 @@ REDRAW = flags.DEFINE_boolean("redraw", False, "Read the figure again after ever
 TIMEOUT = flags.DEFINE_float("timeout", 20, "Seconds for each level.")
 STOP = flags.DEFINE_boolean("stop_at_record", True, "Interrupt a long search at the record.")
 ANY = flags.DEFINE_boolean("any", False, "Interrupt at the first answer, to test only the reader.")
-DEGRADE = flags.DEFINE_enum("degrade", None, list(DEGRADATIONS), "Spoil the pictures first.")
+DEGRADE = flags.DEFINE_enum("degrade", None, IN_PLACE, "Spoil the pictures first.")
 SHORT = 5
 
 

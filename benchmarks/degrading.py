@@ -4,16 +4,18 @@ import io
 import sys
 import zlib
 from pathlib import Path
+from typing import NamedTuple
 
 import cv2
 import numpy as np
 from common import ROOT
 from PIL import Image, ImageFilter
 
+from construct_search.geometry.shapes import Shape, moved
 from puzzle_io.pictures import open_picture
 
 sys.path.append(str(ROOT / "tests"))
-from worksheets import photograph
+from worksheets import PRINTED_AT, page_for, photograph
 
 
 def _rng_of(image: Image.Image) -> np.random.Generator:
@@ -105,6 +107,7 @@ DEGRADATIONS = {
     "photo": _photographed,
     "notes": _written_on,
 }
+IN_PLACE = [name for name in DEGRADATIONS if name != "photo"]  # the true pixels stay true
 
 
 def spoilt(file: Path, degradation: str | None) -> Path | Image.Image:
@@ -112,3 +115,24 @@ def spoilt(file: Path, degradation: str | None) -> Path | Image.Image:
     if not degradation:
         return file
     return DEGRADATIONS[degradation](Image.fromarray(open_picture(file)).convert("RGB"))
+
+
+class View(NamedTuple):
+    """From a picture's pixels to those that its spoilt copy is read in."""
+
+    zoom: float = 1
+    shift: complex = 0j
+
+    def of(self, shape: Shape) -> Shape:
+        return moved(shape, lambda at: self.zoom * at + self.shift, self.zoom)
+
+    def undone(self, shape: Shape) -> Shape:
+        return View(1 / self.zoom, -self.shift / self.zoom).of(shape)
+
+
+def view_of(file: Path, degradation: str, read_size: tuple[float, float]) -> View:
+    """A photograph is read in the pixels of its flat page."""
+    if degradation != "photo":
+        return View()
+    (width, _), zoom = page_for(Image.open(file))
+    return View(zoom * read_size[0] / width, complex(*PRINTED_AT) * read_size[0] / width)

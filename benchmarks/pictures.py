@@ -14,7 +14,7 @@ from pathlib import Path
 
 from absl import app, flags
 from common import ROOT, SHARED
-from degrading import DEGRADATIONS, spoilt
+from degrading import DEGRADATIONS, IN_PLACE, spoilt
 
 from construct_search import InputError
 from construct_search.formats.problems import problem_from_json
@@ -28,7 +28,7 @@ from worksheets import random_worksheet
 PARTS = flags.DEFINE_list("parts", ["levels", "worksheets"], "What to measure.")
 FOLDERS = flags.DEFINE_list("folders", ["euclidea-game", "euclidea"], "Under constructions/.")
 READER = flags.DEFINE_string("reader", "fit", "Or mask_rcnn.")
-DEGRADE = flags.DEFINE_enum("degrade", None, list(DEGRADATIONS), "Spoil the pictures first.")
+DEGRADE = flags.DEFINE_enum("degrade", None, IN_PLACE, "Spoil the pictures first.")
 SEEDS = flags.DEFINE_list("seeds", ["2000", "2100"], "The worksheets' first seed and their end.")
 
 

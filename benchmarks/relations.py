@@ -15,6 +15,7 @@ import statistics
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from fractions import Fraction
 from pathlib import Path
 from typing import Any
@@ -22,7 +23,7 @@ from typing import Any
 import numpy as np
 from absl import app, flags
 from common import SHARED, judge
-from degrading import DEGRADATIONS, spoilt
+from degrading import DEGRADATIONS, View, spoilt, view_of
 
 from construct_search import Circle, InputError, Point, Problem, Straight, read_picture, solve
 from construct_search.formats.problems import problem_from_json, problem_to_json
@@ -50,12 +51,13 @@ COUNT = flags.DEFINE_integer("count", 600, "Random diagrams.")
 EXACT, ROUGHLY, SCALE = 1e-6, 0.05, 200.0  # pixels
 
 
-def _true_givens(statement: Statement, truth: dict[str, Any]) -> dict[str, Shape]:
-    """Each given as the judge binds it."""
-    bound = judge("construction_judge").true_givens(problem_to_json(statement.problem), truth)
+def _true_givens(statement: Statement, truth: dict[str, Any], view: View) -> dict[str, Shape]:
+    """Each given as the judge binds it, in the picture's own pixels."""
     rules, true = judge("construction_judge"), problem_from_json(truth).given
+    read = {name: view.undone(shape) for name, shape in statement.problem.given.items()}
+    bound = rules.true_givens(problem_to_json(replace(statement.problem, given=read)), truth)
     by_value = {repr(rules.parse(truth["given"][name])): true[name] for name in true}
-    return {name: by_value[repr(shape)] for name, shape in bound.items()}
+    return {name: view.of(by_value[repr(shape)]) for name, shape in bound.items()}
 
 
 def _on_true_figure(statement: Statement, given: dict[str, Shape]) -> tuple[Figure, float]:
@@ -95,11 +97,11 @@ def _whole(shape: Shape) -> Shape:
     return Straight("line", shape.a, shape.b) if isinstance(shape, Straight) else shape
 
 
-def outcome(reading: Reading | None, truth: dict[str, Any]) -> str:
+def outcome(reading: Reading | None, truth: dict[str, Any], view: View) -> str:
     """ "right", "refused" or "wrong", with the reason."""
     if not reading or reading.doubt:
         return f"refused: {reading.doubt if reading else 'too large'}"
-    given = _true_givens(reading.statement, truth)
+    given = _true_givens(reading.statement, truth, view)
     if len(given) < len(reading.problem.given):
         return "wrong: a given is not in the true figure"
     is_bare = reading.statement.is_bare
@@ -108,7 +110,10 @@ def outcome(reading: Reading | None, truth: dict[str, Any]) -> str:
         return f"wrong: the relations miss by {miss:.2g}"
     for goal in figure.goals:
         gaps = (
-            max(min(distance_to_cover(_whole(s), want, SCALE) for s in goal) for want in true)
+            max(
+                min(distance_to_cover(_whole(s), view.of(want), SCALE) for s in goal)
+                for want in true
+            )
             for true in problem_from_json(truth).goals
         )
         if min(gaps) > (ROUGHLY if is_bare else EXACT):
@@ -127,7 +132,10 @@ def _score(title: str, suffix: str, read: Callable[[Path], Reading | None]) -> N
             reading, result = None, f"refused: {error}"
         else:
             times.append(time.process_time() - began)
-            result = outcome(reading, json.loads(file.with_suffix(".json").read_text()))
+            truth = json.loads(file.with_suffix(".json").read_text())
+            result = outcome(
+                reading, truth, view_of(file, title, reading.size if reading else (0, 0))
+            )
         tallies.setdefault(file.parent.name, Counter())[result.split(":")[0]] += 1
         if result != "right":
             print(f"  {file.stem}: {result} {'; '.join(reading.relations if reading else ())}")

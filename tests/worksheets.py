@@ -263,13 +263,20 @@ def random_worksheet(seed):
     return worksheet(make_scene, style, rng)
 
 
+PRINTED_AT = 20, 10
+
+
+def page_for(image):
+    """The size of the A4 page that a picture is printed on, and the picture's zoom there."""
+    size = round(1.1 * image.width), round(1.1 * image.width * 210 / 297)
+    return size, min(1, 0.95 * size[1] / image.height)
+
+
 def photograph(image, rng, size=(1600, 1200)):
     """The picture printed across an A4 page, on a table, seen askew under a soft shadow."""
-    page = Image.new(
-        "RGB", (round(1.1 * image.width), round(1.1 * image.width * 210 / 297)), "white"
-    )
-    zoom = min(1, 0.95 * page.height / image.height)
-    page.paste(image.resize((round(zoom * image.width), round(zoom * image.height))), (20, 10))
+    page_size, zoom = page_for(image)
+    page = Image.new("RGB", page_size, "white")
+    page.paste(image.resize((round(zoom * image.width), round(zoom * image.height))), PRINTED_AT)
     flat = np.array([[0, 0], [1, 0], [1, 1], [0, 1]]) * page.size
     turn = Rotation.from_euler("xyz", rng.uniform(-0.35, 0.35, 3))
     seen = turn.apply(np.c_[flat / page.width - flat[2] / page.width / 2, np.zeros(4)])

@@ -11,6 +11,7 @@ from construct_search.vision.fit.leftovers import (
     hidden_end,
     leftovers,
     missed_dot,
+    pale_dot,
     ringed_crossing,
     unexplained,
     without_arrowheads,
@@ -90,7 +91,7 @@ def figures_in(
     if not fitted.dots and not fitted.runs:
         raise InputError(NO_GEOMETRY)
     missed = None if reader is propose else missed_dot(whole, fitted)
-    hidden = hidden_end(fitted, clutter)
+    hidden = hidden_end(fitted, clutter) or pale_dot(ink, fitted)
     damage = damage_in(ink, fitted, words) if ink.is_restored else None
     fitted, patches = without_arrowheads(fitted, leftovers(ink, fitted))
     for meant, ends in meanings_of(fitted._replace(runs=without_hatching(ink, fitted.runs))):

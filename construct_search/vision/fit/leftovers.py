@@ -27,6 +27,7 @@ MARK_LEVEL = 0.25  # of full ink: grey marks are darker, and the fringes of comp
 FRINGE = 0.6, 0.7  # widths and pixels from a stroke's middle that still belong to it
 DOT_FRINGE = 1.3  # pixels
 BOLD_COVER = 0.6
+PALE_DOT = 0.6  # of the darkest given dot
 GOAL_CRUMB = 5  # pixels of the goal's colour that may be left over in one place
 HIDING_REACH = 5  # stroke widths from a line's end, within which other ink may hide its dot
 RING_RADII = 1, 4  # stroke widths
@@ -110,6 +111,15 @@ def missed_dot(ink: Ink, fitted: Fitted) -> complex | None:
     walks = [walk_along(ink, c) for c in {run.stroke.carrier for run in fitted.runs}]
     dots = refitted_dots(ink, likely_dots(ink, bool(walks)), fitted.dots, walks)
     return next((dot.at for dot in dots if dot not in fitted.dots), None)
+
+
+def pale_dot(ink: Ink, fitted: Fitted) -> complex | None:
+    """A given dot that is far paler than the others. Blur makes one of a tick or a square."""
+    given = [dot for dot in fitted.dots if dot.is_given]
+    shades = [np.median(sample(ink.darkness, d.at + d.radius / 2 * HEADINGS)) for d in given]
+    darkest = max(shades) if len(given) > 1 else ink.black
+    is_pale = (shade < PALE_DOT * darkest for shade in shades)
+    return next((dot.at for dot in itertools.compress(given, is_pale)), None)
 
 
 def hidden_end(fitted: Fitted, clutter: Sequence[Patch]) -> complex | None:

@@ -16,6 +16,8 @@ from construct_search.vision.preprocess.dashes import FEWEST_DASHES, widest_gap
 from construct_search.vision.preprocess.ink import BOLD, GOAL_TINT, Ink, sample
 
 COLOUR_BLEED = 4.0  # pixels that JPEG spreads a colour
+LIGHT_GOAL = 0.65  # of black's darkness: a colour that lightness alone tells from black
+DRAINED_TINT = 0.17
 OWN_MARGIN = 1.2  # pixels past another stroke's edge, from where ink is this stroke's own
 PALE_PEAK = 0.45  # of full ink: a stroke that is paler even at its middle is a helper
 TICK_STEPS = 21  # a vote among so many steps outlasts a group of ticks
@@ -73,6 +75,13 @@ class Sections(NamedTuple):
     own: Bool[np.ndarray, "n"]
     mass: Float[np.ndarray, "n"]  # the width in pixels that it would have in full ink
     is_goal: Bool[np.ndarray, "n"]
+    is_light: Bool[np.ndarray, "n"]
+
+
+def _is_light(ink: Ink, sections: np.ndarray) -> np.ndarray:
+    """Like the goal, and unlike black. JPEG drains a thin stroke's colour, but not its shade."""
+    is_light = sample(ink.darkness, sections).max(1, initial=0) < (ink.black + ink.goal) / 2
+    return is_light & (ink.goal < LIGHT_GOAL * ink.black)
 
 
 def sections_of(ink: Ink, walk: Walk, clearance: np.ndarray) -> Sections:
@@ -84,11 +93,14 @@ def sections_of(ink: Ink, walk: Walk, clearance: np.ndarray) -> Sections:
     mass[own] = profile.sum(1) * (across[1] - across[0])
     is_pure = clearance[own] >= min(ink.width + COLOUR_BLEED, np.median(clearance[own]))
     tint = tint_at(ink, sections[is_pure, 2:-2], 1)
-    is_goal = np.interp(walk.places, walk.places[own][is_pure], tint) > GOAL_TINT
+    is_light = np.zeros_like(own)
+    is_light[own] = _is_light(ink, sections[:, 2:-2])
+    excess = tint - np.where(is_light[own][is_pure], DRAINED_TINT, GOAL_TINT)
+    is_goal = np.interp(walk.places, walk.places[own][is_pure], excess) > 0
     # Pale ink is a stroke's own only where it stands out from both sides, as shading does not.
     stands_out = walk.level[own] > profile[:, [0, -1]].max(1) + ink.floor / 2
     own[own] = stands_out | (walk.level[own] > PALE_PEAK)
-    return Sections(walk, own, mass, is_goal)
+    return Sections(walk, own, mass, is_goal, is_light)
 
 
 def heaviest_of(strokes: Sequence[Sections]) -> float:
@@ -179,7 +191,10 @@ def _split(
         return
     mass, peak = (ndimage.maximum_filter1d(x[mine], 3) for x in (sections.mass, walk.level))
     tests = [peak < PALE_PEAK, sections.is_goal[mine], mass < BOLD * heaviest]
-    tones = np.select(tests, [Tone.GREY, Tone.GOAL, Tone.THIN], Tone.BLACK)
+    is_drained = sections.is_light[mine] & (sections.is_goal[mine].mean() > 1 / 2)
+    tones = np.select(
+        [*tests, is_drained], [Tone.GREY, Tone.GOAL, Tone.THIN, Tone.GOAL], Tone.BLACK
+    )
     parts = _parts(tones, 2 * COLOUR_BLEED + 2 * ink.width)
     places = _places_on(stroke, walk)
     first = places[steps[0]] - (gap or _past(walk, steps[0], -1))

@@ -15,6 +15,7 @@ from construct_search.vision.preprocess.rings import STEP
 
 VALLEY = 0.75  # of the peaks beside it: a lower level parts two ticks
 PEAK_REACH = 3.0  # pixels
+MERGED = 1.65  # of the ink of the lightest single tick
 PAST_FRINGE = 0.6  # pixels: where ticks are looked for
 SLANT = 1.2  # shift along the stroke over distance across it, at most
 GROUP_GAP = 2.5, 3.0  # stroke widths and pixels between the ticks of one group
@@ -61,6 +62,24 @@ def _is_arrow(run: Run, stubs: Sequence[Patch]) -> bool:
     return bool(abs(np.mean(leans)) > 1 / 2)
 
 
+def _breadth(plane: Plane, run: Run, group: np.ndarray) -> float:
+    """The ink of a group of ticks along the run, beyond that of the run's own fringe."""
+    carrier, reach = run.stroke.carrier, 2 * PEAK_REACH + run.width / 2
+    at = carrier.at(np.arange(group[0] - reach, group[-1] + reach, STEP))
+    aside = (fringe_of(run.width) + PAST_FRINGE) * carrier.normal(at)
+    profile = sample(plane, at + aside) + sample(plane, at - aside)
+    return float((profile - profile.min()).sum())
+
+
+def _counts(groups: Sequence[tuple[int, float]]) -> list[int]:
+    """From each group's peaks and breadth. Blur merges two ticks into one of twice the ink."""
+    single = min((breadth for peaks, breadth in groups if peaks == 1), default=0)
+    return [
+        round(breadth / single) if peaks == 1 and breadth > MERGED * single > 0 else peaks
+        for peaks, breadth in groups
+    ]
+
+
 def tick_marks(
     ink: Ink, layout: Layout, patches: list[Patch]
 ) -> tuple[list[LengthMark], list[Patch]]:
@@ -69,7 +88,7 @@ def tick_marks(
     if not short:
         return [], patches
     plane = ink.level * grown(mask_of(short, ink.level.shape), 1)
-    marks: dict[tuple[int, int], int] = {}
+    marks: dict[tuple[int, int], tuple[int, float]] = {}
     for k, run in enumerate(layout.runs):
         carrier, groups = run.stroke.carrier, _groups(plane, run)
         for group in groups:
@@ -81,5 +100,5 @@ def tick_marks(
                 continue
             others = [other.mean() for other in groups if other is not group]
             if span := layout.span_at(k, group.mean(), others):
-                marks[span] = len(group)
-    return [LengthMark(ends, count) for ends, count in marks.items()], patches
+                marks[span] = len(group), _breadth(ink.level, run, group)
+    return list(map(LengthMark, marks, _counts(list(marks.values())))), patches

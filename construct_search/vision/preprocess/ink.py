@@ -44,6 +44,8 @@ class Ink(NamedTuple):
     floor: float  # the lowest level that is not noise
     width: float  # of a stroke
     scale: float  # input pixels to one of these
+    black: float  # the usual darkness in the middle of a given stroke
+    goal: float  # and of a goal's; 1 where there is none
     is_restored: bool = False  # from wear, which may have left gaps and misshapen dots
 
     @property
@@ -113,8 +115,8 @@ def _absorbed(pixels: Pixels) -> Float[np.ndarray, "height width 3"]:
 
 def _levelled(
     darkness: Plane, tint: Plane, reach: float, floor: float, palest: float
-) -> tuple[Plane, float]:
-    """Black and the goal's colour, each over its usual peak on a stroke; and black's peak."""
+) -> tuple[Plane, float, float]:
+    """Black and the goal's colour, each over its usual peak on a stroke; and those two peaks."""
     peaks = cv2.dilate(darkness, square(reach))
     inked = np.flatnonzero(darkness > floor)
     dark, peak = darkness.ravel()[inked], peaks.ravel()[inked]
@@ -126,7 +128,7 @@ def _levelled(
         return float(np.percentile(strong, 60)) if darkest > palest else 1
 
     black, goal = usual(~is_goal), usual(is_goal)
-    return cv2.addWeighted(darkness, 1 / black, tint, 1 / goal - 1 / black, 0), black
+    return cv2.addWeighted(darkness, 1 / black, tint, 1 / goal - 1 / black, 0), black, goal
 
 
 def _stroke_width(cover: Plane) -> float:
@@ -162,9 +164,9 @@ def ink_of(
     is_core = (darkness > BOLD * cv2.dilate(darkness, square(reach + 1))) & (darkness > floor)
     tint = tint_of(absorbed, darkness, is_core, floor, goal_color)
 
-    level, black = _levelled(darkness, tint, reach, max(PALEST, noise), 2 * FAINTEST)
+    level, black, goal = _levelled(darkness, tint, reach, max(PALEST, noise), 2 * FAINTEST)
     # A thin stroke's peak depends on how it falls on the pixels, and that of its blur does not.
-    weight, _ = _levelled(
+    weight, *_ = _levelled(
         cv2.blur(darkness, (3, 3)), cv2.blur(tint, (3, 3)), reach, max(PALEST, noise / 2), FAINTEST
     )
     is_bold = grown(weight > BOLD, reach)
@@ -172,4 +174,5 @@ def ink_of(
     width = _stroke_width(cover)
     if width > WIDEST_STROKE and max(small.shape) > WORKING_SIZE / 2:
         return ink_of(pixels, goal_color, max(small.shape) // 2 + 1, is_worn)
-    return Ink(darkness, tint, level, cover, max(PALEST, noise) / black, width, scale, is_worn)
+    lowest = max(PALEST, noise) / black
+    return Ink(darkness, tint, level, cover, lowest, width, scale, black, goal, is_worn)
