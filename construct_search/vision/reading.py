@@ -8,6 +8,7 @@ from construct_search.vision.customs import meanings_of
 from construct_search.vision.fit.damage import damage_in, is_worn
 from construct_search.vision.fit.joining import joined_figure
 from construct_search.vision.fit.leftovers import (
+    blackened_goal,
     hidden_end,
     leftovers,
     missed_dot,
@@ -91,14 +92,14 @@ def figures_in(
     if not fitted.dots and not fitted.runs:
         raise InputError(NO_GEOMETRY)
     missed = None if reader is propose else missed_dot(whole, fitted)
-    hidden = hidden_end(fitted, clutter) or pale_dot(ink, fitted)
+    hidden = hidden_end(fitted, clutter) or pale_dot(ink, fitted) or blackened_goal(fitted)
     damage = damage_in(ink, fitted, words) if ink.is_restored else None
     fitted, patches = without_arrowheads(fitted, leftovers(ink, fitted))
     for meant, ends in meanings_of(fitted._replace(runs=without_hatching(ink, fitted.runs))):
         deadline.check()
         figure, left = marked(ink, meant, *joined_figure(meant, ends), patches, words)
         strays = ringed_crossing(whole, fitted, figure), unexplained(ink, left, fitted.dots)
-        doubt = _doubt(ink, meant, damage, [missed, hidden, *strays])
+        doubt = _doubt(ink, meant, damage, [missed, hidden, *strays]) or figure.doubt
         figure = figure._replace(ignored=tuple(patch.middle for patch in clutter), doubt=doubt)
         yield figure._replace(size=(pixels.shape[1], pixels.shape[0]), scale=ink.scale)
 

@@ -74,7 +74,7 @@ def test_dashes_and_letters_are_not_taken_for_wear():
 
 
 @pytest.mark.parametrize("name", "BCDGOPQRS")
-@pytest.mark.parametrize("size", [14, 18])
+@pytest.mark.parametrize("size", [11, 14, 18])
 def test_a_round_letter_beside_bare_dots_is_not_taken_for_a_worn_dot(name, size):
     image = Image.new("RGB", (640, 480), "white")
     pen = ImageDraw.Draw(image)

@@ -99,6 +99,7 @@ def is_worn(ink: Ink, fitted: Fitted, words: Sequence[Word]) -> bool:
     flaws = sum(run.flaws for run in fitted.runs if run.tone >= Tone.BLACK)
     if flaws >= WORN_FLAWS or (fitted.runs and not flaws):
         return flaws > 0
-    lettering = _lettering(ink, fitted, words)
-    illegible = [sum("?" in word.text for word in some) for some in (words, lettering)]
-    return illegible[0] > illegible[1] or _worn_dot(ink, fitted, words, lettering) is not None
+    unread = [Word("?", patch) for patch in leftovers(ink, fitted)]
+    lettering = _lettering(ink, fitted, [*words, *unread])
+    is_illegible = ("?" in word.text and all(word is not w for w in lettering) for word in words)
+    return any(is_illegible) or _worn_dot(ink, fitted, words, lettering) is not None

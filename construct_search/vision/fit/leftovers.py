@@ -122,6 +122,18 @@ def pale_dot(ink: Ink, fitted: Fitted) -> complex | None:
     return next((dot.at for dot in itertools.compress(given, is_pale)), None)
 
 
+def blackened_goal(fitted: Fitted) -> complex | None:
+    """A black stretch of a goal's line, without the dots that a given segment would have."""
+    for before, run, after in zip(fitted.runs, fitted.runs[1:], fitted.runs[2:], strict=False):
+        carrier, tones = run.stroke.carrier, (before.tone, run.tone, after.tone)
+        if before.stroke is after.stroke and tones == (Tone.GOAL, Tone.BLACK, Tone.GOAL):
+            dots = np.array([dot.at for dot in fitted.dots], complex)
+            is_on = (np.abs(carrier.offset(dots)) < run.width) & run.reaches(dots, run.width)
+            if len(dots) and not carrier.radius and not is_on.any():
+                return complex(carrier.at(np.array(run.start[1] + run.length / 2)))
+    return None
+
+
 def hidden_end(fitted: Fitted, clutter: Sequence[Patch]) -> complex | None:
     """Where a line stops, with no dot to be seen, among ink that was passed over."""
     lines = [run for run in fitted.runs if not run.stroke.carrier.radius]

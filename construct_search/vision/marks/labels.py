@@ -18,6 +18,9 @@ NEAR = 1.6  # heights of a word, from its box to what it names
 BESIDE = 1.3  # such heights, within which a glyph can only be a point's name
 IN_ANGLE = 6.4  # such heights across an angle, where its value stands
 UNDOTTED = 0.4  # such heights by which a crossing or a centre counts as further off
+LOOK_ALIKE = ("0689", "356", "38", "17")  # digits that blur turns into each other
+TO_SCALE = 0.5  # degrees
+USUAL_STEP = 15  # degrees; a misreading seldom gives a multiple of it
 AS_DRAWN = 3.0  # degrees between a printed angle and the one that it may belong to
 
 
@@ -90,6 +93,22 @@ def _angle_for(word: Word, degrees: Fraction, layout: Layout) -> Wedge | None:
     return min(costs, key=costs.__getitem__, default=None)
 
 
+def _misreading(digits: str, wedge: Wedge) -> str:
+    """Why a printed angle is doubted, if one that looks like it is the angle that is drawn."""
+
+    def is_drawn(number: str) -> bool:
+        return abs(np.degrees(wedge.angle) - float(number)) < TO_SCALE
+
+    alike = (
+        digits[:k] + other + digits[k + 1 :]
+        for k, digit in enumerate(digits)
+        for other in "".join(group for group in LOOK_ALIKE if digit in group)
+    )
+    rival = None if is_drawn(digits) else next(filter(is_drawn, alike), None)
+    is_doubted = rival and float(digits) % USUAL_STEP
+    return f"an angle that is drawn as {rival}° seems to be marked {digits}°" if is_doubted else ""
+
+
 def _with_angle(
     angles: Sequence[AngleMark], wedge: Wedge, degrees: Fraction
 ) -> tuple[AngleMark, ...]:
@@ -118,6 +137,7 @@ def with_words(layout: Layout, words: Sequence[Word]) -> Measured:
         angle, length = DEGREES.fullmatch(word.text), LENGTH.fullmatch(word.text)
         if angle and (wedge := _angle_for(word, Fraction(angle[1]), layout)):
             figure = figure._replace(angles=_with_angle(figure.angles, wedge, Fraction(angle[1])))
+            figure = figure._replace(doubt=figure.doubt or _misreading(angle[1], wedge))
         elif length and (span := _span_for(word, layout)):
             mark = LengthMark(span, value=Fraction(length[1]))
             figure = figure._replace(lengths=(*figure.lengths, mark))

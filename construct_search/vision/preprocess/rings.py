@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+import cv2
 import numpy as np
 
 from construct_search.vision.carriers import Carrier, fit_circle
-from construct_search.vision.preprocess.ink import GOAL_TINT, PALE, Ink, sample
-from construct_search.vision.preprocess.patches import Patch, groups, joined, patches_in
+from construct_search.vision.preprocess.ink import GOAL_TINT, PALE, Ink, grown, sample, square
+from construct_search.vision.preprocess.patches import Patch, groups, joined, mask_of, patches_in
 
 RAYS = 48
 STEP = 0.25  # pixels between samples along a ray
@@ -17,6 +18,7 @@ HOLE_STROKES = 4.0  # the same in stroke widths, for a small picture
 SMALLEST_HOLE = 1.2  # pixels of radius: any smaller gap between strokes looks round
 ROUGHNESS = 0.13, 0.02  # scatter of a hole's edge: pixels, and share of its radius. An O has more
 THICKEST = 2.2  # stroke widths
+DIMPLE, DIMPLE_STROKES = 0.65, 1.5  # the most ink in a blurred hole, and its breadth at most
 CLEAR_RIM = 0.15  # share of the outer edge that no stroke hides
 ERROR = 0.1  # pixels
 
@@ -115,3 +117,17 @@ def filled(ink: Ink, rings: Sequence[Dot]) -> Ink:
         for plane in (level, cover, darkness, tint):
             plane[cells] = np.median(sample(plane, middle))
     return ink._replace(level=level, cover=cover, darkness=darkness, tint=tint)
+
+
+def without_dimples(ink: Ink) -> Ink:
+    """Blur leaves a hollow dot neither hollow nor solid. What remains of its hole is filled."""
+    holes = patches_in(ink.level < DIMPLE, DIMPLE_STROKES * ink.width, fewest=2, connectivity=4)
+    holes = [hole for hole in holes if abs(hole.width - hole.height) <= 1]
+    if not (dimples := [hole for hole in holes if hole.of(ink.level).min() > PALE / 2]):
+        return ink
+    is_dimple = grown(mask_of(dimples, ink.level.shape), 1)
+    level, cover = (
+        np.where(is_dimple, cv2.morphologyEx(plane, cv2.MORPH_CLOSE, square(ink.width)), plane)
+        for plane in (ink.level, ink.cover)
+    )
+    return ink._replace(level=level, cover=cover)

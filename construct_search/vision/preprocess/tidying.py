@@ -10,7 +10,7 @@ from construct_search.vision.preprocess.backdrop import without_backdrop
 from construct_search.vision.preprocess.dashes import bar_of, bridged, widest_gap
 from construct_search.vision.preprocess.ink import Ink, Mask, Plane, grown
 from construct_search.vision.preprocess.patches import Patch, mask_of, patches_in, without
-from construct_search.vision.preprocess.rings import Dot, filled, rings_in
+from construct_search.vision.preprocess.rings import Dot, filled, rings_in, without_dimples
 from construct_search.vision.text.words import Word, words_in
 
 SHARPENING = 1.2
@@ -65,4 +65,4 @@ def tidied(ink: Ink) -> Tidied:
     erased = grown(text, 1 + ink.width) & (text | ~grown(is_inked & ~text, 1))
     erased &= ~grown(_goal_under(ink, words), 1)
     rings = [ring for ring in rings if not _is_in(text, ring)]
-    return Tidied(filled(ink.without(erased), rings), rings, words)
+    return Tidied(without_dimples(filled(ink.without(erased), rings)), rings, words)
