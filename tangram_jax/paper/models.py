@@ -9,6 +9,7 @@ from jaxtyping import Array, Float
 
 from tangram_jax.cpu_conv import Maps, Resample
 from tangram_jax.paper.layers import BatchNorm, Convolution, dropout
+from tangram_jax.training.config import Config
 
 Images = Float[Array, "batch size size 1"]
 
@@ -16,7 +17,6 @@ ENCODER_KERNELS = (11, 9, 9, 7, 7, 5, 5, 3)
 DECODER_KERNELS = (5, 7, 7, 9, 9, 11, 11)
 LATENT = 2
 LEAK = 0.2
-DROPOUT = 0.2
 DISCRIMINATOR_SPREAD = 0.02  # of its first weights, as in pix2pix
 # The paper's pixels run to 255. With ours to 1, a plain softplus is too blunt to reach black.
 SHARPNESS = 10
@@ -52,7 +52,7 @@ class Autoencoder(nn.Module):
 
     width: float = 1.0
     variational: bool = False
-    dropout: float = DROPOUT
+    dropout: float = Config.dropout
 
     @nn.compact
     def __call__(self, pattern: Images, train: bool) -> Drawn:
