@@ -12,6 +12,7 @@ from common import ROOT
 from PIL import Image, ImageFilter
 
 from construct_search.geometry.shapes import Shape, moved
+from puzzle_io.pages import TRIM
 from puzzle_io.pictures import open_picture
 
 sys.path.append(str(ROOT / "tests"))
@@ -134,5 +135,7 @@ def view_of(file: Path, degradation: str, read_size: tuple[float, float]) -> Vie
     """A photograph is read in the pixels of its flat page."""
     if degradation != "photo":
         return View()
-    (width, _), zoom = page_for(Image.open(file))
-    return View(zoom * read_size[0] / width, complex(*PRINTED_AT) * read_size[0] / width)
+    (width, height), zoom = page_for(Image.open(file))
+    enlargement = read_size[0] / (width * (1 - 2 * TRIM))
+    corner = complex(*PRINTED_AT) - TRIM * complex(width, height)
+    return View(zoom * enlargement, corner * enlargement)

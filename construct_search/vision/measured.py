@@ -75,5 +75,6 @@ class Measured(NamedTuple):
     size: tuple[float, float] = (0, 0)  # of the input
     scale: float = 1.0  # input pixels to one of these
     has_hollow_dots: bool = False
+    is_photographed: bool = False
     ignored: tuple[complex, ...] = ()  # where ink was taken for writing or a scribble
     doubt: str = ""  # why the figure may be incomplete, so that it must not be solved

@@ -84,7 +84,7 @@ def figures_in(
     deadline: Deadline = NEVER,
 ) -> Iterator[Measured]:
     """What a diagram shows. There are several figures only where custom allows several meanings."""
-    pixels = laid_flat(open_picture(picture))
+    pixels = laid_flat(opened := open_picture(picture))
     found = _found(ink_of(pixels, goal_color), reader, deadline)
     if is_worn(found.ink, found.fitted, found.words):
         found = _found(ink_of(pixels, goal_color, is_worn=True), reader, deadline)
@@ -101,6 +101,7 @@ def figures_in(
         strays = ringed_crossing(whole, fitted, figure), unexplained(ink, left, fitted.dots)
         doubt = _doubt(ink, meant, damage, [missed, hidden, *strays]) or figure.doubt
         figure = figure._replace(ignored=tuple(patch.middle for patch in clutter), doubt=doubt)
+        figure = figure._replace(is_photographed=pixels is not opened)
         yield figure._replace(size=(pixels.shape[1], pixels.shape[0]), scale=ink.scale)
 
 

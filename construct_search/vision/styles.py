@@ -20,6 +20,10 @@ COMPUTED = Diagram(
     tolerance=TOLERANCE,
     coincidences="if needed",
 )
+# A page is laid flat only as truly as its corners are found.
+PHOTOGRAPHED = COMPUTED._replace(
+    accuracies=(Accuracy(0.05, 0), Accuracy(0.15, 0), Accuracy(0.35, -1), Accuracy(0.8, -3))
+)
 # Marks and helping lines belong to illustrations, which are often placed by eye.
 ILLUSTRATED = Diagram(
     items=(),
@@ -65,4 +69,5 @@ def style_of(figure: Measured, origin: complex = 0j) -> Diagram:
     is_marked = figure.lengths or figure.angles or any("=" in text for text in figure.captions)
     if is_marked or any(trace.is_helper for trace in figure.traces):
         return _scaled(ILLUSTRATED, figure.scale)
-    return _scaled(HOLLOW if figure.has_hollow_dots else COMPUTED, figure.scale)
+    plain = PHOTOGRAPHED if figure.is_photographed else COMPUTED
+    return _scaled(HOLLOW if figure.has_hollow_dots else plain, figure.scale)

@@ -6,10 +6,12 @@ import numpy as np
 import pytest
 from measuring import object_faults
 from PIL import Image, ImageFilter
-from worksheets import Style, circumcircle, median, worksheet
+from worksheets import Style, circumcircle, median, photograph, worksheet
 
-from construct_search import read_picture
+from construct_search import Point, Straight, read_picture
+from construct_search.render import diagram
 from construct_search.vision.reading import measure_picture
+from puzzle_io.drawing import to_image
 from puzzle_io.pictures import open_picture
 
 SMALL = Style(320, 2, 4.5, True, "#5aa0ff", mark_colour="#999999", is_lettered=False)
@@ -56,6 +58,16 @@ def test_a_spoilt_picture_is_never_another_problem(shared, name, spoil, amount):
         ours, theirs = (np.sort(np.abs(anchors_of(r))) for r in (spoilt, sharp))
         assert ours == pytest.approx(theirs, abs=2)
         assert "46°" not in " ".join(spoilt.relations)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_photographs_slight_distortion_hides_no_relation(seed):
+    items = [diagram.Item(Straight("line", 200 + 60j, 440 + 420j), diagram.GOAL, 2)]
+    ends = 140 + 360j, 500 + 120j
+    given = Straight("segment", *ends), *map(Point, ends)
+    image = to_image(diagram.draw_items(items + [diagram.Item(s, "#000000", 2) for s in given]))
+    reading = read_picture(photograph(image, np.random.default_rng(seed)))
+    assert not reading.doubt and "perpendicular" in " ".join(reading.relations)
 
 
 def anchors_of(reading):
