@@ -92,7 +92,9 @@ def test_the_papers_backbones_build(backbone, blocks):
     assert len(build_model(config_for(backbone)).backbone.bottom_up.res4) == blocks
 
 
-def test_a_resnet_starts_from_imagenet_weights_by_name(diagrams, tmp_path):
+def test_a_resnet_starts_from_imagenet_weights_by_name(diagrams, tmp_path, monkeypatch):
+    # The hub's client overflows where the environment sets a timeout of years.
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_ETAG_TIMEOUT", 300)
     name = imagenet.USUAL["resnet50"]
     frozen = ["SOLVER.MAX_ITER", 1, "SOLVER.IMS_PER_BATCH", 1, "SOLVER.BASE_LR", 0.0]
     small = ["MODEL.ROI_HEADS.BATCH_SIZE_PER_IMAGE", 8, "MODEL.RPN.POST_NMS_TOPK_TEST", 8]
