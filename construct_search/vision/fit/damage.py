@@ -45,7 +45,11 @@ def _lettering(ink: Ink, fitted: Fitted, words: Sequence[Word]) -> list[Word]:
 
 
 def _worn_dot(
-    ink: Ink, fitted: Fitted, words: Sequence[Word], lettering: Sequence[Word] = ()
+    ink: Ink,
+    fitted: Fitted,
+    left: Sequence[Patch],
+    words: Sequence[Word],
+    lettering: Sequence[Word] = (),
 ) -> complex | None:
     """Scraps, or a seeming letter, that may be all that wear has left of a dot.
 
@@ -58,7 +62,7 @@ def _worn_dot(
         is_written = any(_is_beside(word, at) for word in lettering)
         return not is_written and all(abs(at - dot.at) > reach for dot in fitted.dots)
 
-    bold = [patch for patch in leftovers(ink, fitted) if patch.of(ink.level).max() > BOLD_COVER]
+    bold = [patch for patch in left if patch.of(ink.level).max() > BOLD_COVER]
     scraps = [patch for patch in bold if patch.extent < 2 * reach and is_apart(patch.middle)]
     middles = np.array([patch.middle for patch in scraps], complex)
     for group in groups(np.abs(middles[:, None] - middles) < 2 * radius):
@@ -91,7 +95,8 @@ def _mottled_stroke(fitted: Fitted) -> complex | None:
 
 def damage_in(ink: Ink, fitted: Fitted, words: Sequence[Word]) -> complex | None:
     """A place in a restored picture where the figure may have been misread."""
-    return _worn_dot(ink, fitted, words) or _odd_dot(fitted) or _mottled_stroke(fitted)
+    scrap = _worn_dot(ink, fitted, leftovers(ink, fitted), words)
+    return scrap or _odd_dot(fitted) or _mottled_stroke(fitted)
 
 
 def is_worn(ink: Ink, fitted: Fitted, words: Sequence[Word]) -> bool:
@@ -99,7 +104,7 @@ def is_worn(ink: Ink, fitted: Fitted, words: Sequence[Word]) -> bool:
     flaws = sum(run.flaws for run in fitted.runs if run.tone >= Tone.BLACK)
     if flaws >= WORN_FLAWS or (fitted.runs and not flaws):
         return flaws > 0
-    unread = [Word("?", patch) for patch in leftovers(ink, fitted)]
-    lettering = _lettering(ink, fitted, [*words, *unread])
+    left = leftovers(ink, fitted)
+    lettering = _lettering(ink, fitted, [*words, *(Word("?", patch) for patch in left)])
     is_illegible = ("?" in word.text and all(word is not w for w in lettering) for word in words)
-    return any(is_illegible) or _worn_dot(ink, fitted, words, lettering) is not None
+    return any(is_illegible) or _worn_dot(ink, fitted, left, words, lettering) is not None
